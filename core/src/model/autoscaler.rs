@@ -1,0 +1,84 @@
+//! A HorizontalPodAutoscaler, in the terms of `autoscaling/v2`.
+
+use super::{Milli, Portion, Span, Sym};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Autoscaler {
+    pub name: Sym,
+    pub min: u32,
+    pub max: u32,
+    /// Never empty: the API server's default is 80% CPU.
+    pub metrics: Vec<Metric>,
+    pub behavior: Option<Behavior>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Metric {
+    /// The resource, or the name of the custom or external metric.
+    pub name: Sym,
+    pub source: Source,
+    pub target: Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Resource,
+    /// A resource of the named container alone.
+    Container(Sym),
+    /// A custom metric of each pod.
+    Pods,
+    /// One value for the whole workload: an `Object` or `External` metric.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// Percent of the requests.
+    Utilization(u32),
+    AverageValue(Milli),
+    Value(Milli),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Behavior {
+    pub up: Scaling,
+    pub down: Scaling,
+}
+
+/// The API server's defaults for an empty `behavior`.
+impl Default for Behavior {
+    fn default() -> Self {
+        let scaling = |window, changes: &[Portion]| Scaling {
+            window: Span::seconds(window),
+            select: Select::Max,
+            policies: changes.iter().map(|&change| RatePolicy { change, period: Span::seconds(15) }).collect(),
+            tolerance: None,
+        };
+        Behavior {
+            up: scaling(0, &[Portion::Pods(4), Portion::Percent(100)]),
+            down: scaling(300, &[Portion::Percent(100)]),
+        }
+    }
+}
+
+/// The rules for one direction.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Scaling {
+    pub window: Span,
+    pub select: Select,
+    pub policies: Vec<RatePolicy>,
+    pub tolerance: Option<Milli>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Select {
+    Max,
+    Min,
+    Disabled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RatePolicy {
+    pub change: Portion,
+    pub period: Span,
+}

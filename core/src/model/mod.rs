@@ -1,0 +1,24 @@
+//! Plain data: a cluster, a workload and its steps, after the API server's defaults.
+//!
+//! Fields that a release drops (`minDomains`, sidecars…) are kept here and ignored by the engine, so that one
+//! [`Case`] runs on every release.
+
+mod autoscaler;
+mod labels;
+mod node;
+mod pod;
+mod snapshot;
+mod step;
+mod symbol;
+mod units;
+mod workload;
+
+pub use autoscaler::*;
+pub use labels::*;
+pub use node::*;
+pub use pod::*;
+pub use snapshot::*;
+pub use step::*;
+pub use symbol::*;
+pub use units::*;
+pub use workload::*;

@@ -1,0 +1,109 @@
+//! Nodes, and what pods say about them.
+
+use super::{Amount, Labels, Operator, Requirement, Resources, Sym, Symbols};
+use crate::index::index_type;
+
+index_type!(
+    /// A node's position in its snapshot. Nodes that a simulation adds come after those.
+    NodeId => Node
+);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub name: Sym,
+    pub labels: Labels,
+    /// Includes [`Sym::PODS`].
+    pub allocatable: Resources,
+    pub taints: Vec<Taint>,
+    /// `spec.unschedulable`. The taint that goes with it is in `taints` if the node has it.
+    pub unschedulable: bool,
+    /// One entry for each name of each image.
+    pub images: Vec<Image>,
+}
+
+impl Node {
+    /// The zone, by the current label or else the old one.
+    pub fn zone(&self) -> Option<Sym> {
+        self.labels.get(Sym::ZONE).or_else(|| self.labels.get(Sym::BETA_ZONE))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Image {
+    pub name: Sym,
+    pub size: Amount,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    NoSchedule,
+    PreferNoSchedule,
+    NoExecute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Taint {
+    pub key: Sym,
+    pub value: Sym,
+    pub effect: Effect,
+}
+
+impl Taint {
+    pub const CORDON: Taint = Taint { key: Sym::UNSCHEDULABLE, value: Sym::EMPTY, effect: Effect::NoSchedule };
+    pub const UNREACHABLE: Taint = Taint { key: Sym::UNREACHABLE, value: Sym::EMPTY, effect: Effect::NoSchedule };
+}
+
+/// `None` matches anything; a `value` of `None` is the operator `Exists`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Toleration {
+    pub key: Option<Sym>,
+    pub value: Option<Sym>,
+    pub effect: Option<Effect>,
+}
+
+impl Toleration {
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.key.is_none_or(|key| key == taint.key)
+            && self.value.is_none_or(|value| value == taint.value)
+            && self.effect.is_none_or(|effect| effect == taint.effect)
+    }
+}
+
+/// One term of a node selector. An empty term matches no node.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NodeTerm {
+    pub expressions: Vec<Requirement>,
+    /// `matchFields`, whose only key is `metadata.name`.
+    pub names: Vec<Operator>,
+}
+
+impl NodeTerm {
+    pub fn matches(&self, node: &Node, symbols: &Symbols) -> bool {
+        !(self.expressions.is_empty() && self.names.is_empty())
+            && self.expressions.iter().all(|e| e.operator.accepts(node.labels.get(e.key), symbols))
+            && self.names.iter().all(|operator| operator.accepts(Some(node.name), symbols))
+    }
+}
+
+/// A preference with its weight, 1 to 100.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Weighted<T> {
+    pub weight: i32,
+    pub term: T,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NodeAffinity {
+    /// `spec.nodeSelector`.
+    pub selector: Labels,
+    /// A node must match one of these, unless there are none.
+    pub required: Vec<NodeTerm>,
+    pub preferred: Vec<Weighted<NodeTerm>>,
+}
+
+impl NodeAffinity {
+    pub fn admits(&self, node: &Node, symbols: &Symbols) -> bool {
+        self.selector.within(&node.labels)
+            && (self.required.is_empty() || self.required.iter().any(|term| term.matches(node, symbols)))
+    }
+}

@@ -1,0 +1,156 @@
+//! What pods ask of the scheduler.
+
+use super::{Labels, NodeAffinity, NodeTerm, Resources, Selector, Sym, Taint, Toleration, Weighted};
+use crate::index::index_type;
+
+index_type!(
+    /// A position in [`Snapshot::specs`](super::Snapshot::specs).
+    SpecId => PodSpec
+);
+
+/// Everything that the scheduler reads of a pod. Pods that are alike share one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PodSpec {
+    pub namespace: Sym,
+    pub labels: Labels,
+    pub owner: Option<Owner>,
+    /// Init containers and sidecars come first, in their order.
+    pub containers: Vec<Container>,
+    pub overhead: Resources,
+    /// `spec.resources.requests`, for the pod as a whole.
+    pub pod_requests: Resources,
+    pub host_ports: Vec<HostPort>,
+    pub tolerations: Vec<Toleration>,
+    pub node_affinity: NodeAffinity,
+    /// The node affinity of each bound volume: a node must match one term of each.
+    pub volumes: Vec<Vec<NodeTerm>>,
+    /// The images of `image` volumes.
+    pub image_volumes: Vec<Sym>,
+    pub affinity: PodAffinity,
+    pub anti_affinity: PodAffinity,
+    pub constraints: Vec<Constraint>,
+}
+
+impl PodSpec {
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OwnerKind {
+    Deployment,
+    ReplicaSet,
+    ReplicationController,
+    StatefulSet,
+    DaemonSet,
+    /// The owner of a static pod.
+    Node,
+    Other,
+}
+
+/// A controlling owner, in the namespace of what it owns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Owner {
+    pub kind: OwnerKind,
+    pub name: Sym,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    #[default]
+    Main,
+    Init,
+    /// An init container with `restartPolicy: Always`.
+    Sidecar,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Container {
+    pub name: Sym,
+    pub role: Role,
+    /// With `:latest` added where it had no tag.
+    pub image: Sym,
+    /// With limits standing in for missing requests.
+    pub requests: Resources,
+    /// Only for explanations: neither the scheduler nor the autoscaler reads them.
+    pub limits: Resources,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Protocol {
+    Tcp,
+    Udp,
+    Sctp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HostPort {
+    /// [`Sym::ANY_IP`] where none is given.
+    pub ip: Sym,
+    pub port: u16,
+    pub protocol: Protocol,
+    /// The role of the container that declares it.
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PodAffinity {
+    pub required: Vec<PodTerm>,
+    pub preferred: Vec<Weighted<PodTerm>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PodTerm {
+    pub key: Sym,
+    pub selector: Option<Selector>,
+    /// With no `namespace_selector` either, the pod's own.
+    pub namespaces: Vec<Sym>,
+    pub namespace_selector: Option<Selector>,
+    pub match_label_keys: Vec<Sym>,
+    pub mismatch_label_keys: Vec<Sym>,
+}
+
+/// `whenUnsatisfiable`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Strength {
+    /// `DoNotSchedule`
+    Hard,
+    /// `ScheduleAnyway`
+    Soft,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Policy {
+    Honor,
+    Ignore,
+}
+
+/// A topology spread constraint.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Constraint {
+    pub key: Sym,
+    pub max_skew: u32,
+    pub strength: Strength,
+    pub selector: Option<Selector>,
+    pub min_domains: Option<u32>,
+    pub node_affinity_policy: Policy,
+    pub node_taints_policy: Policy,
+    pub match_label_keys: Vec<Sym>,
+}
+
+impl Constraint {
+    /// A constraint with every optional field at its default.
+    pub fn new(key: Sym, max_skew: u32, strength: Strength, selector: Option<Selector>) -> Constraint {
+        Constraint {
+            key,
+            max_skew,
+            strength,
+            selector,
+            min_domains: None,
+            node_affinity_policy: Policy::Honor,
+            node_taints_policy: Policy::Ignore,
+            match_label_keys: Vec::new(),
+        }
+    }
+}

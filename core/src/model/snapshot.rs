@@ -1,0 +1,151 @@
+//! A cluster at one instant.
+
+use std::sync::Arc;
+
+use super::{Labels, Milli, Node, NodeId, Owner, PodSpec, Portion, Selector, Span, SpecId, Sym, Symbols, Time};
+
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    pub symbols: Arc<Symbols>,
+    pub nodes: Vec<Node>,
+    pub specs: Vec<PodSpec>,
+    /// Succeeded and Failed pods are left out.
+    pub pods: Vec<Pod>,
+    pub services: Vec<Service>,
+    pub controllers: Vec<Controller>,
+    /// Only those with labels of their own: the engine adds the name label where the release has it.
+    pub namespaces: Vec<Namespace>,
+    pub budgets: Vec<Budget>,
+}
+
+impl Snapshot {
+    /// The label that holds this cluster's zones: the current one, unless nodes have only the old one.
+    pub fn zone_key(&self) -> Sym {
+        let used = |key| self.nodes.iter().any(|node| node.labels.get(key).is_some());
+        if !used(Sym::ZONE) && used(Sym::BETA_ZONE) { Sym::BETA_ZONE } else { Sym::ZONE }
+    }
+
+    pub fn node_named(&self, name: Sym) -> Option<NodeId> {
+        self.nodes.iter().position(|node| node.name == name).map(NodeId::new)
+    }
+
+    /// Adds a string to a table that other snapshots may share.
+    pub fn intern(&mut self, text: &str) -> Sym {
+        self.symbols.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.symbols).intern(text))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pod {
+    pub spec: SpecId,
+    pub node: Option<NodeId>,
+    pub terminating: bool,
+    /// Absent on generated pods, which are nameless, Running and Ready.
+    pub record: Option<Box<PodRecord>>,
+}
+
+impl Pod {
+    pub fn bound(spec: SpecId, node: NodeId) -> Pod {
+        Pod { spec, node: Some(node), terminating: false, record: None }
+    }
+}
+
+/// In the order in which a scale-down takes them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Phase {
+    #[default]
+    Pending,
+    Unknown,
+    Running,
+}
+
+/// What the controllers read of one pod.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PodRecord {
+    pub name: Sym,
+    pub uid: Sym,
+    pub phase: Phase,
+    pub created: Option<Time>,
+    pub started: Option<Time>,
+    pub readiness: Option<Readiness>,
+    /// The highest restart count of any container.
+    pub restarts: u32,
+    /// The highest restart count of any sidecar.
+    pub sidecar_restarts: u32,
+    pub deletion_cost: i32,
+    pub usage: Option<Usage>,
+}
+
+impl PodRecord {
+    pub fn is_ready(&self) -> bool {
+        self.readiness.is_some_and(|readiness| readiness.status == ConditionStatus::True)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ConditionStatus {
+    True,
+    False,
+    Unknown,
+}
+
+/// The `Ready` condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Readiness {
+    pub status: ConditionStatus,
+    pub since: Option<Time>,
+}
+
+/// A `PodMetrics` sample.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Usage {
+    pub at: Option<Time>,
+    pub window: Span,
+    pub containers: Vec<ContainerUsage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ContainerUsage {
+    pub name: Sym,
+    pub resources: Vec<(Sym, Milli)>,
+}
+
+/// A Service that has a selector.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Service {
+    pub name: Sym,
+    pub namespace: Sym,
+    pub selector: Labels,
+}
+
+/// A ReplicaSet, StatefulSet or ReplicationController.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Controller {
+    /// Its own kind and name, as its pods' `owner` gives them.
+    pub identity: Owner,
+    pub namespace: Sym,
+    pub selector: Selector,
+    pub replicas: u32,
+    pub owner: Option<Owner>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Namespace {
+    pub name: Sym,
+    pub labels: Labels,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Allowance {
+    MinAvailable(Portion),
+    MaxUnavailable(Portion),
+}
+
+/// A PodDisruptionBudget that selects something.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Budget {
+    pub name: Sym,
+    pub namespace: Sym,
+    pub selector: Selector,
+    pub allowance: Allowance,
+}

@@ -1,0 +1,149 @@
+//! The workload under test, and the case that holds it.
+
+use std::sync::Arc;
+
+use super::{Autoscaler, Constraint, NodeId, PodSpec, Portion, Selector, Snapshot, Span, Step, Sym, Time};
+
+/// One workload, the cluster around it and what happens to it.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Everything but the workload's own pods and ReplicaSets.
+    pub cluster: Arc<Snapshot>,
+    pub workload: Workload,
+    /// What follows the first deployment.
+    pub steps: Vec<Step>,
+    /// Whether a node is added whenever that would bind a Pending pod.
+    pub grows: bool,
+}
+
+impl Case {
+    pub fn constraints(&self) -> &[Constraint] {
+        &self.workload.template.constraints
+    }
+
+    /// The same case with no topology spread constraint.
+    pub fn unconstrained(&self) -> Case {
+        let mut case = self.clone();
+        case.workload.template.constraints.clear();
+        if let Some(running) = &mut case.workload.running {
+            running.template.constraints.clear();
+        }
+        case
+    }
+
+    pub fn cluster_mut(&mut self) -> &mut Snapshot {
+        Arc::make_mut(&mut self.cluster)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Workload {
+    pub name: Sym,
+    pub kind: Kind,
+    pub replicas: u32,
+    pub selector: Selector,
+    /// Without a revision label or an owner: the simulation adds those.
+    pub template: PodSpec,
+    pub timing: Timing,
+    pub autoscalers: Vec<Autoscaler>,
+    /// Pods to start from, instead of deploying afresh.
+    pub running: Option<Box<Running>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Deployment(Strategy),
+    StatefulSet(Stateful),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Strategy {
+    Rolling { surge: Portion, unavailable: Portion },
+    Recreate,
+}
+
+impl Default for Strategy {
+    fn default() -> Self {
+        Strategy::Rolling { surge: Portion::Percent(25), unavailable: Portion::Percent(25) }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Stateful {
+    pub management: Management,
+    pub update: Update,
+    /// Whether it has `volumeClaimTemplates`, which pin each ordinal to the zone where it first ran.
+    pub zonal_volumes: bool,
+    /// One StatefulSet a rack, as cass-operator makes them: replica `i` belongs to rack `i % racks`.
+    /// Empty for a plain StatefulSet.
+    pub racks: Vec<Rack>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Management {
+    #[default]
+    OrderedReady,
+    Parallel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    /// Ordinals below the partition keep their revision.
+    Rolling {
+        partition: u32,
+    },
+    OnDelete,
+}
+
+impl Default for Update {
+    fn default() -> Self {
+        Update::Rolling { partition: 0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rack {
+    pub name: Sym,
+    /// The workload's template with this rack's label, affinity and tolerations.
+    pub template: PodSpec,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Timing {
+    /// From binding until the pod counts as available.
+    pub ready_after: Span,
+    /// From deletion until the pod is gone.
+    pub gone_after: Span,
+}
+
+impl Timing {
+    /// What a kubelet needs to start or stop a pod that asks for no delay.
+    pub const KUBELET: Span = Span::seconds(5);
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Timing { ready_after: Timing::KUBELET, gone_after: Timing::KUBELET }
+    }
+}
+
+/// A workload as it runs in a live cluster. Its pods form revision 0; rollouts use the workload's template.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Running {
+    pub now: Time,
+    pub template: PodSpec,
+    pub pods: Vec<RunningPod>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RunningPod {
+    pub node: Option<NodeId>,
+    /// A StatefulSet's ordinal; otherwise any number that no other pod here has.
+    pub ordinal: u32,
+    /// The place of its UID among the others, in alphabetical order.
+    pub uid_rank: u32,
+    pub created: Time,
+    pub ready: Option<Time>,
+    pub restarts: u32,
+    pub deletion_cost: i32,
+}

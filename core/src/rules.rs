@@ -1,0 +1,207 @@
+//! How a simulated control plane decides: a release, a scheduler profile, and the switches of an experiment.
+
+use std::sync::Arc;
+
+use crate::model::{Constraint, NodeAffinity, Sym};
+use crate::release::{Quirk, Quirks, Release};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Filter {
+    NodeUnschedulable,
+    TaintToleration,
+    NodeAffinity,
+    NodePorts,
+    NodeResourcesFit,
+    VolumeBinding,
+    PodTopologySpread,
+    InterPodAffinity,
+}
+
+impl Filter {
+    /// In the order of today's releases.
+    pub const ALL: [Filter; 8] = {
+        use Filter::*;
+        [
+            NodeUnschedulable,
+            TaintToleration,
+            NodeAffinity,
+            NodePorts,
+            NodeResourcesFit,
+            VolumeBinding,
+            PodTopologySpread,
+            InterPodAffinity,
+        ]
+    };
+
+    /// Upstream's name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Filter::NodeUnschedulable => "NodeUnschedulable",
+            Filter::TaintToleration => "TaintToleration",
+            Filter::NodeAffinity => "NodeAffinity",
+            Filter::NodePorts => "NodePorts",
+            Filter::NodeResourcesFit => "NodeResourcesFit",
+            Filter::VolumeBinding => "VolumeBinding",
+            Filter::PodTopologySpread => "PodTopologySpread",
+            Filter::InterPodAffinity => "InterPodAffinity",
+        }
+    }
+}
+
+/// A score plugin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scorer {
+    PodTopologySpread,
+    SelectorSpread,
+    NodeResourcesFit,
+    BalancedAllocation,
+    TaintToleration,
+    NodeAffinity,
+    InterPodAffinity,
+    ImageLocality,
+    NodePreferAvoidPods,
+    VolumeBinding,
+    /// A plugin that upstream does not have.
+    Candidate,
+}
+
+impl Scorer {
+    pub const ALL: [Scorer; 11] = {
+        use Scorer::*;
+        [
+            PodTopologySpread,
+            SelectorSpread,
+            NodeResourcesFit,
+            BalancedAllocation,
+            TaintToleration,
+            NodeAffinity,
+            InterPodAffinity,
+            ImageLocality,
+            NodePreferAvoidPods,
+            VolumeBinding,
+            Candidate,
+        ]
+    };
+
+    /// Upstream's name in the given release.
+    pub fn name(self, release: Release) -> &'static str {
+        match self {
+            Scorer::PodTopologySpread => "PodTopologySpread",
+            Scorer::SelectorSpread if release.has(Quirk::SelectorSpreadOldName) => "DefaultPodTopologySpread",
+            Scorer::SelectorSpread => "SelectorSpread",
+            Scorer::NodeResourcesFit if release.has(Quirk::LegacyScorePlugins) => "NodeResourcesLeastAllocated",
+            Scorer::NodeResourcesFit => "NodeResourcesFit",
+            Scorer::BalancedAllocation => "NodeResourcesBalancedAllocation",
+            Scorer::TaintToleration => "TaintToleration",
+            Scorer::NodeAffinity => "NodeAffinity",
+            Scorer::InterPodAffinity => "InterPodAffinity",
+            Scorer::ImageLocality => "ImageLocality",
+            Scorer::NodePreferAvoidPods => "NodePreferAvoidPods",
+            Scorer::VolumeBinding => "VolumeBinding",
+            Scorer::Candidate => "Candidate",
+        }
+    }
+
+    fn default_weight(self, quirks: Quirks) -> Weight {
+        let heavier = quirks.has(Quirk::HeavierPreferences);
+        Weight(match self {
+            Scorer::PodTopologySpread if !quirks.has(Quirk::LinearSpreadScore) => 2,
+            Scorer::TaintToleration if heavier => 3,
+            Scorer::NodeAffinity | Scorer::InterPodAffinity if heavier => 2,
+            Scorer::SelectorSpread => quirks.has(Quirk::SelectorSpread).into(),
+            Scorer::NodePreferAvoidPods => 10_000 * u32::from(quirks.has(Quirk::LegacyScorePlugins)),
+            Scorer::VolumeBinding => quirks.has(Quirk::VolumeBindingScores).into(),
+            Scorer::Candidate => 0,
+            _ => 1,
+        })
+    }
+}
+
+/// A score plugin's weight. Zero switches the plugin off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Weight(pub u32);
+
+impl Weight {
+    /// The largest that an input may give, so that totals fit in 32 bits.
+    pub const MAX: Weight = Weight(1_000_000);
+}
+
+/// How NodeResourcesFit scores a node.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum FitStrategy {
+    #[default]
+    LeastAllocated,
+    MostAllocated,
+    /// Points of (utilization 0–100, score 0–10), by rising utilization.
+    RequestedToCapacityRatio(Vec<(u32, u32)>),
+}
+
+/// One profile of a KubeSchedulerConfiguration, as changes to a release's defaults.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Profile {
+    pub weights: Vec<(Scorer, Weight)>,
+    pub disabled_filters: Vec<Filter>,
+    pub fit_strategy: FitStrategy,
+    /// The resources that NodeResourcesFit scores, with their weights.
+    pub fit_resources: Vec<(Sym, Weight)>,
+    pub balanced_resources: Vec<Sym>,
+    /// `defaultingType: List`. Their selectors are `None`: each pod's comes from its Services and owner.
+    pub default_constraints: Option<Vec<Constraint>>,
+    /// `percentageOfNodesToScore`; `None` adapts to the cluster's size.
+    pub percentage_of_nodes: Option<u32>,
+    pub hard_pod_affinity_weight: Weight,
+    /// NodeAffinity's `addedAffinity`.
+    pub added_affinity: NodeAffinity,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Profile {
+            weights: Vec::new(),
+            disabled_filters: Vec::new(),
+            fit_strategy: FitStrategy::default(),
+            fit_resources: vec![(Sym::CPU, Weight(1)), (Sym::MEMORY, Weight(1))],
+            balanced_resources: vec![Sym::CPU, Sym::MEMORY],
+            default_constraints: None,
+            percentage_of_nodes: None,
+            hard_pod_affinity_weight: Weight(1),
+            added_affinity: NodeAffinity::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub release: Release,
+    pub quirks: Quirks,
+    pub profile: Arc<Profile>,
+    weights: [Weight; Scorer::ALL.len()],
+}
+
+impl Rules {
+    /// Upstream's defaults.
+    pub fn new(release: Release) -> Rules {
+        Rules::with_profile(release, Arc::default())
+    }
+
+    pub fn with_profile(release: Release, profile: Arc<Profile>) -> Rules {
+        let quirks = release.quirks();
+        let mut weights = Scorer::ALL.map(|scorer| scorer.default_weight(quirks));
+        for &(scorer, weight) in &profile.weights {
+            weights[scorer as usize] = weight;
+        }
+        Rules { release, quirks, profile, weights }
+    }
+
+    pub fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.has(quirk)
+    }
+
+    pub fn weight(&self, scorer: Scorer) -> Weight {
+        self.weights[scorer as usize]
+    }
+
+    pub fn set_weight(&mut self, scorer: Scorer, weight: Weight) {
+        self.weights[scorer as usize] = weight;
+    }
+}

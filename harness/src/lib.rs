@@ -1,0 +1,5 @@
+//! Finds where Kubernetes topology spread constraints make spreading worse, and why.
+
+mod confirm;
+mod manifest;
+mod panel;

@@ -1,0 +1,1 @@
+//! Kubernetes files to a case, and back.

@@ -1,0 +1,1 @@
+//! Plausible clusters, for files that hold no Node.
