@@ -1,0 +1,3 @@
+//! Tests that go through the whole reader.
+
+mod shared;
