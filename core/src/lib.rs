@@ -4,7 +4,12 @@
 //! crate, which pins its exact version: programs should use that crate's interface instead.
 #![doc(hidden)]
 
+pub mod chooser;
+pub mod cluster;
+pub mod controller;
 mod index;
 pub mod model;
 pub mod release;
 pub mod rules;
+pub mod scheduler;
+pub mod simulate;

@@ -44,6 +44,7 @@ impl fmt::Display for Release {
 pub struct Quirks(u128);
 
 impl Quirks {
+    #[inline]
     pub fn has(self, quirk: Quirk) -> bool {
         self.0 >> quirk as u32 & 1 == 1
     }
@@ -71,8 +72,6 @@ quirks! {
     // Fields that the API server keeps.
     /// `namespaceSelector` in pod affinity terms.
     NamespaceSelector: 22..,
-    /// Namespaces carry their name as a label.
-    NamespaceNameLabel: 21..,
     /// `nodeAffinityPolicy` and `nodeTaintsPolicy`.
     InclusionPolicies: 26..,
     /// `minDomains`.
@@ -93,6 +92,8 @@ quirks! {
     SidecarPorts: 34..,
     /// Fit comes before ports, node affinity and taints.
     FitFiltersEarly: 18..=19,
+    /// Pod affinity filters before spread constraints do.
+    SpreadFiltersLast: 18,
     /// A pod that requests anything fails where CPU, memory or storage is already overcommitted.
     FitChecksUnrequested: 18..=27,
     /// Hard spread counts the pods of every node of a domain, eligible or not.
@@ -125,6 +126,10 @@ quirks! {
     LegacyScorePlugins: 18..=21,
     /// Taints weigh 3, and node and pod affinity 2.
     HeavierPreferences: 23..,
+    /// The scores read the pod's CPU overhead in cores, as if they were millicores.
+    OverheadScoredInCores: 18..=26,
+    /// RequestedToCapacityRatio takes utilization as 100 less what is free.
+    UtilizationRoundsUp: 18..=21,
     /// Balanced allocation uses floored requests and the whole difference, and gives 0 to a full node.
     BalanceByDifference: 18..=21,
     /// Balanced allocation skips a pod that requests neither CPU nor memory.
@@ -183,6 +188,10 @@ quirks! {
     LogarithmicAges: 22..,
     /// A scale-down compares sidecars' restarts.
     SidecarRestarts: 32..,
+    /// A Parallel StatefulSet creates its pods in concurrent batches, not one by one.
+    ParallelSetsCreateInBatches: 28..,
+    /// An autoscaler's rate policies count changes in both directions.
+    RatesCountBothWays: 26..,
     /// The tolerance test is `0.9 ≤ ratio ≤ 1.1`, not `|1 − ratio| ≤ 0.1`.
     ToleranceAsRange: 33..,
     /// An autoscaler's tolerance can be set.

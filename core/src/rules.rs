@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::controller::orders::Order;
 use crate::model::{Constraint, NodeAffinity, Sym};
 use crate::release::{Quirk, Quirks, Release};
+use crate::scheduler::ScoreFn;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Filter {
@@ -170,12 +172,85 @@ impl Default for Profile {
     }
 }
 
+/// Mechanisms that an experiment can undo. No real scheduler has these switches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Switches {
+    /// Default spreading stays on for the keys that the pod leaves unconstrained.
+    pub keep_defaults: bool,
+    /// The pod's own constraints count neither old revisions nor other workloads.
+    pub own_revision_only: bool,
+    /// A domain that cannot take the pod does not hold a hard constraint's minimum down.
+    pub usable_domains_only: bool,
+    /// A StatefulSet scales down by the scale-down order, not by ordinal.
+    pub any_ordinal_may_go: bool,
+    /// From this many nodes the engine groups those that score alike. It changes speed, never a score.
+    pub group_from_nodes: usize,
+}
+
+impl Default for Switches {
+    fn default() -> Self {
+        Switches {
+            keep_defaults: false,
+            own_revision_only: false,
+            usable_domains_only: false,
+            any_ordinal_may_go: false,
+            group_from_nodes: 40,
+        }
+    }
+}
+
+/// A deliberate fault in the engine, which the fuzzers must catch. Inert without the `canaries` feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Canary {
+    SkewOffByOne,
+    FitIgnoresMemory,
+    SpreadRoundingFlipped,
+    BalanceFloorFlipped,
+    TerminatingPodsSpread,
+    ForgottenDeparture,
+    GroupsIgnoreCounts,
+    FirstTieWins,
+    ScaleDownIgnoresCost,
+    ScaleDownTakesOneMore,
+    AutoscalerIgnoresMax,
+}
+
+impl Canary {
+    pub const ALL: [Canary; 11] = {
+        use Canary::*;
+        [
+            SkewOffByOne,
+            FitIgnoresMemory,
+            SpreadRoundingFlipped,
+            BalanceFloorFlipped,
+            TerminatingPodsSpread,
+            ForgottenDeparture,
+            GroupsIgnoreCounts,
+            FirstTieWins,
+            ScaleDownIgnoresCost,
+            ScaleDownTakesOneMore,
+            AutoscalerIgnoresMax,
+        ]
+    };
+}
+
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub release: Release,
     pub quirks: Quirks,
     pub profile: Arc<Profile>,
+    pub order: Order,
+    pub switches: Switches,
+    /// Scores with the weight of [`Scorer::Candidate`].
+    pub candidate: Option<ScoreFn>,
+    pub canary: Option<Canary>,
     weights: [Weight; Scorer::ALL.len()],
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Rules::new(Release::NEWEST_CONFIRMED)
+    }
 }
 
 impl Rules {
@@ -190,13 +265,34 @@ impl Rules {
         for &(scorer, weight) in &profile.weights {
             weights[scorer as usize] = weight;
         }
-        Rules { release, quirks, profile, weights }
+        Rules {
+            release,
+            quirks,
+            profile,
+            order: Order::Upstream,
+            switches: Switches::default(),
+            candidate: None,
+            canary: None,
+            weights,
+        }
     }
 
+    #[inline]
     pub fn has(&self, quirk: Quirk) -> bool {
         self.quirks.has(quirk)
     }
 
+    #[inline]
+    pub(crate) fn has_canary(&self, canary: Canary) -> bool {
+        cfg!(feature = "canaries") && self.canary == Some(canary)
+    }
+
+    #[inline]
+    pub fn filters(&self, filter: Filter) -> bool {
+        !self.profile.disabled_filters.contains(&filter)
+    }
+
+    #[inline]
     pub fn weight(&self, scorer: Scorer) -> Weight {
         self.weights[scorer as usize]
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Autoscaler, Constraint, NodeId, PodSpec, Portion, Selector, Snapshot, Span, Step, Sym, Time};
 
 /// One workload, the cluster around it and what happens to it.
@@ -31,6 +33,17 @@ impl Case {
         case
     }
 
+    /// The most replicas that any step asks for.
+    pub fn most_replicas(&self) -> u32 {
+        let scaled = self.steps.iter().filter_map(|step| match step {
+            Step::Scale(replicas) => Some(*replicas),
+            Step::Load(_) => self.workload.autoscalers.iter().map(|autoscaler| autoscaler.max).max(),
+            _ => None,
+        });
+        let running = self.workload.running.as_ref().map_or(0, |running| running.pods.len() as u32);
+        scaled.fold(self.workload.replicas.max(running), u32::max)
+    }
+
     pub fn cluster_mut(&mut self) -> &mut Snapshot {
         Arc::make_mut(&mut self.cluster)
     }
@@ -48,6 +61,22 @@ pub struct Workload {
     pub autoscalers: Vec<Autoscaler>,
     /// Pods to start from, instead of deploying afresh.
     pub running: Option<Box<Running>>,
+}
+
+impl Workload {
+    /// The constrained keys with the hostname last, then the zone and the hostname where they are not among those.
+    pub fn spread_keys(&self, zone_key: Sym) -> SmallVec<[Sym; 4]> {
+        let constrained = || self.template.constraints.iter().map(|constraint| constraint.key);
+        let mut keys = SmallVec::new();
+        for key in
+            constrained().filter(|&key| key != Sym::HOSTNAME).chain(constrained()).chain([zone_key, Sym::HOSTNAME])
+        {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+        keys
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

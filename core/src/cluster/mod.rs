@@ -1,0 +1,202 @@
+//! What the scheduler remembers between cycles: node tables, pod classes, and counts per domain.
+//!
+//! Binding a pod touches one node and the few tallies that its class feeds. It also leaves a line in the
+//! journal, from which each class' cached scores catch up when they are next needed.
+
+mod blueprint;
+mod nodes;
+mod requests;
+mod tally;
+mod topology;
+
+pub use blueprint::{Blueprint, ClassId};
+pub(crate) use nodes::{ColumnId, NodeTable};
+pub use nodes::{NodeList, NodeState};
+pub(crate) use requests::Requests;
+pub(crate) use tally::{Standing, Tally, TallyId};
+pub(crate) use topology::{DomainId, Topologies, Topology, TopologyId};
+
+use smallvec::SmallVec;
+
+use crate::index::Pool;
+use crate::model::{NodeId, Sym};
+use crate::rules::{Canary, Rules};
+
+/// What binding one pod of a class adds to the cluster.
+#[derive(Debug, Default)]
+struct Class {
+    /// Includes one pod slot.
+    holds: SmallVec<[(ColumnId, i64); 4]>,
+    /// CPU and memory, floored.
+    floored: [i64; 2],
+    feeds: Vec<Feed>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Feed {
+    tally: TallyId,
+    weight: i32,
+}
+
+/// Which of a class' bound pods a tally counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Counts {
+    #[default]
+    Live,
+    LiveAndTerminating,
+}
+
+/// A pod of this class came to or left this node; with no class, the node itself changed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Change {
+    pub node: NodeId,
+    pub class: Option<ClassId>,
+}
+
+/// The latest changes. Older ones are dropped once replaying them would cost more than starting afresh.
+#[derive(Debug, Default)]
+pub(crate) struct Journal {
+    changes: Vec<Change>,
+    /// How many came before `changes`.
+    dropped: u64,
+    capacity: usize,
+}
+
+impl Journal {
+    pub fn position(&self) -> u64 {
+        self.dropped + self.changes.len() as u64
+    }
+
+    pub fn since(&self, position: u64) -> Option<&[Change]> {
+        position.checked_sub(self.dropped).map(|start| &self.changes[start as usize..])
+    }
+
+    #[inline]
+    fn note(&mut self, change: Change) {
+        if self.changes.len() == 2 * self.capacity {
+            self.changes.drain(..self.capacity);
+            self.dropped += self.capacity as u64;
+        }
+        self.changes.push(change);
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Cluster {
+    pub nodes: NodeTable,
+    pub topologies: Topologies,
+    pub journal: Journal,
+    tallies: Pool<Tally>,
+    classes: Pool<Class>,
+}
+
+impl Cluster {
+    pub fn load(&mut self, nodes: NodeList, blueprints: &[Blueprint], rules: &Rules) {
+        self.nodes.load(nodes);
+        self.topologies.clear();
+        self.tallies.clear();
+        self.classes.clear();
+        self.journal.changes.clear();
+        (self.journal.dropped, self.journal.capacity) = (0, nodes.len().max(16));
+        for blueprint in blueprints {
+            let requests = Requests::new(blueprint.spec, rules);
+            let class = self.classes.grow();
+            class.feeds.clear();
+            class.holds.clear();
+            class.holds.push((ColumnId::PODS, 1));
+            for (resource, amount) in requests.exact().iter().filter(|&(resource, _)| resource != Sym::PODS) {
+                class.holds.push((self.nodes.column_for(resource, nodes), amount.0));
+            }
+            class.floored = [Sym::CPU, Sym::MEMORY].map(|resource| requests.floored_when_bound(resource));
+        }
+    }
+
+    /// Starts a tally, before any pod is bound. `weight` says what a pod of each class adds to it, if anything.
+    pub fn add_tally(
+        &mut self,
+        topology: TopologyId,
+        counts: Counts,
+        mut weight: impl FnMut(ClassId) -> Option<i32>,
+    ) -> TallyId {
+        let tally = TallyId::new(self.tallies.len());
+        self.tallies.grow().reset(topology, &self.topologies[topology], counts);
+        for (index, class) in self.classes.iter_mut().enumerate() {
+            class.feeds.extend(weight(ClassId::new(index)).map(|weight| Feed { tally, weight }));
+        }
+        tally
+    }
+
+    #[inline]
+    pub fn tally(&self, id: TallyId) -> &Tally {
+        &self.tallies[id.index()]
+    }
+
+    #[inline]
+    pub fn tally_mut(&mut self, id: TallyId) -> &mut Tally {
+        &mut self.tallies[id.index()]
+    }
+
+    #[inline]
+    pub fn topology_of(&self, id: TallyId) -> &Topology {
+        &self.topologies[self.tally(id).topology]
+    }
+
+    /// The tally of the node's domain, or `None` where the node lacks the key.
+    #[inline]
+    pub fn count_around(&self, id: TallyId, node: NodeId) -> Option<i32> {
+        self.topology_of(id).domain(node).map(|domain| self.tally(id).in_domain(domain))
+    }
+
+    pub fn set_standing(&mut self, id: TallyId, node: NodeId, standing: Standing) {
+        let tally = &mut self.tallies[id.index()];
+        tally.set_standing(node, self.topologies[tally.topology].domain(node), standing);
+    }
+
+    pub fn feeds(&self, class: ClassId, tally: TallyId) -> bool {
+        self.classes[class.index()].feeds.iter().any(|feed| feed.tally == tally)
+    }
+
+    pub fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.len()).map(ClassId::new)
+    }
+
+    /// Notes that a node's state has changed.
+    pub fn touch(&mut self, node: NodeId) {
+        self.journal.note(Change { node, class: None });
+    }
+
+    /// Moves a pod on a node from one stage to another.
+    #[inline]
+    pub fn shift(&mut self, class_id: ClassId, node: NodeId, from: Stage, to: Stage, rules: &Rules) {
+        let class = &self.classes[class_id.index()];
+        let holds = i32::from(to != Stage::Absent) - i32::from(from != Stage::Absent);
+        let lives = i32::from(to == Stage::Live) - i32::from(from == Stage::Live);
+        if holds != 0 {
+            self.nodes.add(node, &class.holds, class.floored, holds.into());
+        }
+        for feed in &class.feeds {
+            let tally = &mut self.tallies[feed.tally.index()];
+            let only_live = tally.counts == Counts::Live && !rules.has_canary(Canary::TerminatingPodsSpread);
+            let pods = if only_live { lives } else { holds };
+            tally.add(node, self.topologies[tally.topology].domain(node), pods, feed.weight);
+        }
+        if !(rules.has_canary(Canary::ForgottenDeparture) && to == Stage::Absent) {
+            self.journal.note(Change { node, class: Some(class_id) });
+        }
+    }
+}
+
+/// A pod's relation to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Absent,
+    Live,
+    /// Holds resources and ports and counts for pod affinity, but not for spreading.
+    Terminating,
+}
+
+impl Stage {
+    pub fn bound(terminating: bool) -> Stage {
+        if terminating { Stage::Terminating } else { Stage::Live }
+    }
+}

@@ -1,0 +1,78 @@
+//! What a pod requests, in each of the ways that the scheduler adds it up.
+
+use crate::model::{Amount, PodSpec, Resources, Role, Sym};
+use crate::release::Quirk;
+use crate::rules::Rules;
+
+/// What scoring assumes of a container that leaves CPU or memory unset.
+fn floor(resource: Sym) -> i64 {
+    match resource {
+        Sym::CPU => 100,
+        Sym::MEMORY => Amount::mebibytes(200).0,
+        _ => 0,
+    }
+}
+
+pub(crate) struct Requests<'a> {
+    spec: &'a PodSpec,
+    rules: &'a Rules,
+}
+
+impl<'a> Requests<'a> {
+    pub fn new(spec: &'a PodSpec, rules: &'a Rules) -> Self {
+        Requests { spec, rules }
+    }
+
+    /// Every resource that the pod names, as the filter counts it.
+    pub fn exact(&self) -> Resources {
+        let lists = self.spec.containers.iter().map(|container| &container.requests).chain([&self.spec.overhead]);
+        (lists.chain(self.pod_level()).flat_map(Resources::iter))
+            .map(|(resource, _)| (resource, Amount(self.sum(resource, 0, true) + self.overhead(resource))))
+            .collect()
+    }
+
+    /// What the scores take the pod to add to a node.
+    pub fn scored(&self, resource: Sym, floored: bool) -> i64 {
+        let overhead = match self.overhead(resource) {
+            millicores if resource == Sym::CPU && self.rules.has(Quirk::OverheadScoredInCores) => {
+                (millicores + 999) / 1000
+            }
+            overhead => overhead,
+        };
+        self.sum(resource, if floored { floor(resource) } else { 0 }, true) + overhead
+    }
+
+    pub fn floored_when_bound(&self, resource: Sym) -> i64 {
+        let named = self.pod_level().is_some() && self.exact().get(resource).is_some();
+        let sidecars_run = !self.rules.has(Quirk::BoundFloorOmitsSidecars);
+        self.sum(resource, if named { 0 } else { floor(resource) }, sidecars_run) + self.overhead(resource)
+    }
+
+    fn pod_level(&self) -> Option<&Resources> {
+        Some(&self.spec.pod_requests).filter(|own| !own.is_empty() && self.rules.has(Quirk::PodLevelResources))
+    }
+
+    fn overhead(&self, resource: Sym) -> i64 {
+        self.spec.overhead.get(resource).unwrap_or_default().0
+    }
+
+    /// The larger of what runs together and the peak while init containers run.
+    fn sum(&self, resource: Sym, unset: i64, sidecars_run: bool) -> i64 {
+        if let Some(amount) = self.pod_level().and_then(|own| own.get(resource)) {
+            return amount.0;
+        }
+        let (mut main, mut sidecars, mut peak) = (0, 0, 0);
+        for container in &self.spec.containers {
+            let amount = container.requests.get(resource).map_or(unset, |amount| amount.0);
+            match container.role {
+                Role::Main => main = Amount::MAX.0.min(main + amount),
+                Role::Sidecar if self.rules.has(Quirk::Sidecars) => {
+                    sidecars = Amount::MAX.0.min(sidecars + amount);
+                    peak = peak.max(sidecars);
+                }
+                Role::Init | Role::Sidecar => peak = peak.max(sidecars + amount),
+            }
+        }
+        peak.max(main + if sidecars_run { sidecars } else { 0 })
+    }
+}

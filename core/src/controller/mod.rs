@@ -1,0 +1,9 @@
+//! The controllers' decisions, as functions of what they see. [`simulate`](crate::simulate) runs them on a clock.
+
+pub mod autoscaler;
+pub mod deployment;
+pub mod metric;
+pub mod orders;
+pub mod scale_down;
+pub mod snapshot;
+pub mod stateful_set;

@@ -1,0 +1,100 @@
+//! Upstream's `0/N nodes are available: …`, in each release's words.
+
+use std::collections::BTreeMap;
+
+use super::{Decision, Reason};
+use crate::model::{Sym, Symbols};
+use crate::release::{Quirk, Release};
+
+impl Reason {
+    /// What upstream says of a node that it rejects for this reason.
+    pub fn text(self, release: Release, symbols: &Symbols) -> String {
+        let has = |quirk| release.has(quirk);
+        let about_nodes = match self {
+            Reason::Insufficient { resource: Sym::PODS, .. } => return "Too many pods".into(),
+            Reason::Insufficient { resource, .. } => return format!("Insufficient {}", &symbols[resource]),
+            Reason::Taint(_) if has(Quirk::AnonymousTaintReason) => "had untolerated taint(s)",
+            Reason::Taint(taint) => {
+                let taint = format!("{{{}: {}}}", &symbols[taint.key], &symbols[taint.value]);
+                return if has(Quirk::LongTaintReason) {
+                    format!("node(s) had taint {taint}, that the pod didn't tolerate")
+                } else {
+                    format!("node(s) had untolerated taint {taint}")
+                };
+            }
+            Reason::Unschedulable => "were unschedulable",
+            Reason::NodeAffinity if has(Quirk::NodeSelectorReason) => "didn't match node selector",
+            Reason::NodeAffinity if has(Quirk::NodeAffinityOnlyReason) => "didn't match Pod's node affinity",
+            Reason::NodeAffinity => "didn't match Pod's node affinity/selector",
+            Reason::EnforcedAffinity => "didn't match scheduler-enforced node affinity",
+            Reason::Ports => "didn't have free ports for the requested pod ports",
+            Reason::Volume if has(Quirk::PersistentVolumeReason) => "didn't match PersistentVolume's node affinity",
+            Reason::Volume => "had volume node affinity conflict",
+            Reason::MissingLabel if has(Quirk::MissingLabelReason) => {
+                "didn't match pod topology spread constraints (missing required label)"
+            }
+            Reason::Skew | Reason::MissingLabel => "didn't match pod topology spread constraints",
+            Reason::Affinity => "didn't match pod affinity rules",
+            Reason::AntiAffinity => "didn't match pod anti-affinity rules",
+            Reason::ExistingAntiAffinity => "didn't satisfy existing pods anti-affinity rules",
+        };
+        format!("node(s) {about_nodes}")
+    }
+
+    /// Whether removing pods from the node could never help.
+    fn is_unresolvable(self, release: Release) -> bool {
+        match self {
+            Reason::Insufficient { oversize, .. } => oversize && release.has(Quirk::OversizeIsUnresolvable),
+            Reason::Ports | Reason::Skew | Reason::AntiAffinity | Reason::ExistingAntiAffinity => false,
+            _ => true,
+        }
+    }
+
+    fn general_text(self, release: Release) -> Option<&'static str> {
+        let about_pods = matches!(self, Reason::Affinity | Reason::AntiAffinity | Reason::ExistingAntiAffinity);
+        (about_pods && release.has(Quirk::GeneralAffinityReason)).then(|| {
+            if release.has(Quirk::GeneralAffinityReasonSaysRules) {
+                "node(s) didn't match pod affinity/anti-affinity rules"
+            } else {
+                "node(s) didn't match pod affinity/anti-affinity"
+            }
+        })
+    }
+}
+
+impl Decision {
+    /// The message of a pod that fits nowhere. Preemption is taken to find no victims.
+    pub fn message(&self, release: Release, symbols: &Symbols) -> Option<String> {
+        if !self.feasible.is_empty() {
+            return None;
+        }
+        if self.rejected.is_empty() {
+            return Some("no nodes available to schedule pods".into());
+        }
+        let reasons = self.rejected.iter().flat_map(|(_, reasons)| reasons);
+        let mut message = self.histogram(reasons.flat_map(|reason| {
+            [reason.text(release, symbols)].into_iter().chain(reason.general_text(release).map(String::from))
+        }));
+        if release.has(Quirk::PreemptionInMessage) {
+            let claims = if release.has(Quirk::ClaimsInMessage) { "no new claims to deallocate, " } else { "" };
+            let preemption = self.histogram(self.rejected.iter().map(|(_, reasons)| {
+                if reasons.iter().any(|reason| reason.is_unresolvable(release)) {
+                    "Preemption is not helpful for scheduling".into()
+                } else {
+                    "No preemption victims found for incoming pod".into()
+                }
+            }));
+            message = format!("{message} {claims}preemption: {preemption}");
+        }
+        Some(message)
+    }
+
+    /// Upstream sorts the counted reasons as strings, so "10 …" comes before "2 …".
+    fn histogram(&self, texts: impl Iterator<Item = String>) -> String {
+        let mut counts = BTreeMap::<String, usize>::new();
+        texts.for_each(|text| *counts.entry(text).or_default() += 1);
+        let mut parts: Vec<_> = counts.iter().map(|(text, count)| format!("{count} {text}")).collect();
+        parts.sort();
+        format!("0/{} nodes are available: {}.", self.rejected.len(), parts.join(", "))
+    }
+}

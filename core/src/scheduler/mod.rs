@@ -1,0 +1,218 @@
+//! The scheduling cycle: filter, score, and pick one of the best.
+//!
+//! Each class of pod has a [`Plan`]: what its plugins worked out once, and a [`View`](view::View) of cached
+//! node scores. A cycle brings the view up to date, gathers the feasible nodes into [`Row`]s, and runs the
+//! plugins over the rows. On a small cluster a row is a node. On a large one it is a whole group of nodes that
+//! the plugins cannot tell apart, so the cycle does much less than one pass over the nodes.
+
+mod constraints;
+mod decision;
+mod filter;
+mod kernels;
+mod message;
+mod plan;
+mod sampling;
+mod score;
+mod terms;
+mod view;
+
+pub use decision::{Decision, PluginScores, Reason, SpreadCounts};
+pub use sampling::nodes_to_find;
+pub use score::candidate::{Prospect, ScoreFn, Tallied};
+
+use crate::chooser::Chooser;
+use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, NodeState, Stage, TopologyId};
+use crate::index::{Pool, refill};
+use crate::model::{NodeId, Snapshot, Sym};
+use crate::rules::{Canary, Rules};
+use plan::{Plan, Setup};
+use sampling::SearchOrder;
+
+/// One feasible node, or several that only their cached scores tell apart.
+#[derive(Clone, Copy, Debug)]
+struct Row {
+    /// Any of them: the plugins read this one.
+    node: NodeId,
+    nodes: u32,
+    /// The highest of their cells in the view, and how many have it.
+    cell: u32,
+    ties: u32,
+    /// The running plugin's score: raw at first, then 0–100.
+    score: i64,
+    total: u32,
+}
+
+/// A pod that asks for a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offer {
+    pub class: ClassId,
+    /// The zone that its volume ties it to.
+    pub zone: Option<Sym>,
+}
+
+impl From<ClassId> for Offer {
+    fn from(class: ClassId) -> Offer {
+        Offer { class, zone: None }
+    }
+}
+
+/// Load it again and again: it keeps its buffers, and a cycle allocates nothing.
+#[derive(Debug, Default)]
+pub struct Scheduler {
+    rules: Rules,
+    cluster: Cluster,
+    plans: Pool<Plan>,
+    /// Each offered class' position in `plans`.
+    plan_of: Vec<usize>,
+    zones: TopologyId,
+    order: SearchOrder,
+    rows: Vec<Row>,
+    scratch: score::Scratch,
+}
+
+impl Scheduler {
+    /// Starts on empty nodes. The snapshot gives the Services, controllers and namespaces, but not the pods.
+    pub fn load(&mut self, snapshot: &Snapshot, nodes: NodeList, blueprints: &[Blueprint], rules: &Rules) {
+        self.rules.clone_from(rules);
+        self.cluster.load(nodes, blueprints, rules);
+        self.zones = self.cluster.topologies.by_label(snapshot.zone_key(), nodes);
+        self.order.load(&mut self.cluster, nodes);
+        self.plans.clear();
+        refill(&mut self.plan_of, blueprints.len(), usize::MAX);
+        for (index, own) in blueprints.iter().enumerate().filter(|(_, blueprint)| blueprint.offered) {
+            self.plan_of[index] = self.plans.len();
+            let (class, zones) = (ClassId::new(index), self.zones);
+            let setup = Setup { snapshot, nodes, blueprints, class, own, zones, rules };
+            self.plans.grow().load(&setup, &mut self.cluster);
+        }
+    }
+
+    /// Loads a snapshot with its bound pods. Class `i` is spec `i`; those of unbound pods can be offered.
+    pub fn load_snapshot(&mut self, snapshot: &Snapshot, rules: &Rules) {
+        let mut blueprints: Vec<_> = snapshot.specs.iter().map(|spec| Blueprint::new(spec, false)).collect();
+        for pod in snapshot.pods.iter().filter(|pod| pod.node.is_none()) {
+            blueprints[pod.spec.index()].offered = true;
+        }
+        self.load(snapshot, NodeList { listed: &snapshot.nodes, spare: &[] }, &blueprints, rules);
+        for pod in &snapshot.pods {
+            if let Some(node) = pod.node {
+                self.shift(pod.spec.into(), node, Stage::Absent, Stage::bound(pod.terminating));
+            }
+        }
+    }
+
+    /// Binds, deletes or removes a pod.
+    #[inline]
+    pub fn shift(&mut self, class: ClassId, node: NodeId, from: Stage, to: Stage) {
+        self.cluster.shift(class, node, from, to, &self.rules);
+    }
+
+    pub fn node_state(&self, node: NodeId) -> NodeState {
+        self.cluster.nodes.states[node.index()]
+    }
+
+    pub fn set_node_state(&mut self, node: NodeId, state: NodeState) {
+        let nodes = &mut self.cluster.nodes;
+        let before = std::mem::replace(&mut nodes.states[node.index()], state);
+        if before == state {
+            return;
+        }
+        nodes.present = nodes.present + usize::from(state.present) - usize::from(before.present);
+        for plan in self.plans.iter_mut() {
+            plan.node_changed(node, before.present != state.present, &mut self.cluster, &self.rules);
+        }
+        self.cluster.touch(node);
+    }
+
+    /// Runs one cycle. The caller binds the pod, with [`Scheduler::shift`].
+    #[inline]
+    pub fn schedule(&mut self, offer: Offer, chooser: &mut impl Chooser) -> Option<NodeId> {
+        let start = self.order.start;
+        let ties = self.rank(offer);
+        let tie = if ties > 1 { chooser.pick(ties) } else { 0 };
+        (ties > 0).then(|| self.tied_node(offer.class, start, tie))
+    }
+
+    /// Every node that [`Scheduler::schedule`] could pick, by the same path.
+    pub fn best_nodes(&mut self, offer: Offer) -> Vec<NodeId> {
+        let start = self.order.start;
+        let mut best: Vec<_> = (0..self.rank(offer)).map(|tie| self.tied_node(offer.class, start, tie)).collect();
+        self.order.start = start;
+        best.sort_unstable();
+        best
+    }
+
+    /// Whether a search can stop before it has seen every node.
+    pub fn samples(&self) -> bool {
+        self.wanted() < self.cluster.nodes.present
+    }
+
+    /// Where in the node list the next search starts.
+    pub fn search_start(&self) -> usize {
+        self.order.start
+    }
+
+    pub fn set_search_start(&mut self, position: usize) {
+        self.order.start = position % self.cluster.nodes.len().max(1);
+    }
+
+    /// Whether affinity, taints and cordons let a class on a node.
+    pub fn allows(&self, class: ClassId, node: NodeId) -> bool {
+        self.plans[self.plan_of[class.index()]].nodes[node.index()].allowed
+    }
+
+    /// Whether every filter lets a pod on a node.
+    pub(crate) fn accepts(&mut self, offer: Offer, node: NodeId) -> bool {
+        let plan = &mut self.plans[self.plan_of[offer.class.index()]];
+        plan.prepare(&mut self.cluster, &self.order, &self.rules);
+        plan.view.fits(self.order.position(node)) && plan.gate(offer, &self.cluster, &self.rules).admits(node)
+    }
+
+    pub(crate) fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    pub(crate) fn cluster_mut(&mut self) -> &mut Cluster {
+        &mut self.cluster
+    }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub(crate) fn zones(&self) -> TopologyId {
+        self.zones
+    }
+
+    fn wanted(&self) -> usize {
+        nodes_to_find(self.cluster.nodes.present, self.rules.profile.percentage_of_nodes)
+    }
+
+    /// Filters and scores. Leaves only the best rows, and returns how many nodes tie in them.
+    fn rank(&mut self, offer: Offer) -> usize {
+        let wanted = self.wanted();
+        let plan = &mut self.plans[self.plan_of[offer.class.index()]];
+        plan.prepare(&mut self.cluster, &self.order, &self.rules);
+        plan.gather(offer, wanted, &self.cluster, &self.rules, &mut self.order, &mut self.rows);
+        if self.rows.len() > 1 {
+            score::run(plan, &self.cluster, &self.rules, &mut self.rows, &mut self.scratch, &mut ());
+            let best = self.rows.iter().map(|row| row.total).max().unwrap_or(0);
+            self.rows.retain(|row| row.total == best);
+        }
+        if self.rules.has_canary(Canary::FirstTieWins) {
+            self.rows.truncate(1);
+        }
+        self.rows.iter().map(|row| row.ties as usize).sum()
+    }
+
+    fn tied_node(&self, class: ClassId, start: usize, mut tie: usize) -> NodeId {
+        for row in &self.rows {
+            if tie < row.ties as usize {
+                let view = &self.plans[self.plan_of[class.index()]].view;
+                return if view.is_grouped() { self.order.node(view.find(row.cell, start, tie)) } else { row.node };
+            }
+            tie -= row.ties as usize;
+        }
+        unreachable!("the tie was drawn below the rows' sum")
+    }
+}

@@ -1,0 +1,178 @@
+//! What the plugins work out once for a class of pod, and the parts of a cycle that read it.
+
+use super::filter::{inter_pod_affinity, node_affinity, node_ports, node_resources_fit, pod_topology_spread};
+use super::filter::{node_unschedulable, taint_toleration, volume_binding};
+use super::sampling::SearchOrder;
+use super::view::{Reading, Signature, View};
+use super::{Offer, Row, score};
+use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, TallyId, TopologyId};
+use crate::model::{NodeId, Snapshot, Sym, Symbols, Toleration};
+use crate::rules::{Filter, Rules};
+
+/// What a plugin may read while a plan is made.
+pub(super) struct Setup<'a> {
+    pub snapshot: &'a Snapshot,
+    pub nodes: NodeList<'a>,
+    pub blueprints: &'a [Blueprint<'a>],
+    pub class: ClassId,
+    pub own: &'a Blueprint<'a>,
+    pub zones: TopologyId,
+    pub rules: &'a Rules,
+}
+
+impl Setup<'_> {
+    pub fn symbols(&self) -> &Symbols {
+        &self.snapshot.symbols
+    }
+}
+
+/// What holds for a class on a node whichever pods are there.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Fixed {
+    /// The pod's own node selector and required affinity.
+    pub selected: bool,
+    /// The profile's `addedAffinity`.
+    pub enforced: bool,
+    pub volumes_reach: bool,
+    /// No untolerated NoSchedule or NoExecute taint.
+    pub tolerated: bool,
+    /// Present, and passes the cordon, taint and affinity filters.
+    pub allowed: bool,
+    /// Untolerated PreferNoSchedule taints.
+    pub soft_taints: u8,
+    /// The summed weights of preferred node affinity.
+    pub preference: u16,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    pub nodes: Vec<Fixed>,
+    pub tolerations: Vec<Toleration>,
+    pub zones: TopologyId,
+    pub fit: node_resources_fit::Needs,
+    pub ports: Option<TallyId>,
+    pub hard: pod_topology_spread::Hard,
+    pub affinity: inter_pod_affinity::Required,
+    pub scores: score::Plugins,
+    pub view: View,
+}
+
+impl Plan {
+    pub fn load(&mut self, setup: &Setup, cluster: &mut Cluster) {
+        self.tolerations.clone_from(&setup.own.spec.tolerations);
+        self.zones = setup.zones;
+        self.nodes.clear();
+        self.nodes.extend(setup.nodes.iter().map(|node| Fixed {
+            selected: node_affinity::selects(setup, node),
+            enforced: node_affinity::enforced(setup, node),
+            volumes_reach: volume_binding::reach(setup, node),
+            soft_taints: score::taint_toleration::count(setup, node),
+            preference: score::node_affinity::weigh(setup, node),
+            ..Fixed::default()
+        }));
+        self.ports = node_ports::load(setup, cluster);
+        self.hard.load(setup, cluster);
+        self.affinity.load(setup, cluster);
+        self.scores.load(setup, &self.nodes, cluster);
+        self.fit.load(setup, cluster);
+        for node in cluster.nodes.ids() {
+            self.node_changed(node, false, cluster, setup.rules);
+        }
+        let signature = self.signature(cluster);
+        self.view.load(signature, self.scores.allows_groups(setup.rules), cluster, setup.rules);
+    }
+
+    /// Takes in a node's state.
+    pub fn node_changed(&mut self, node: NodeId, came_or_went: bool, cluster: &mut Cluster, rules: &Rules) {
+        let state = cluster.nodes.states[node.index()];
+        let fixed = &mut self.nodes[node.index()];
+        fixed.tolerated = taint_toleration::untolerated(&self.tolerations, &cluster.nodes, node).is_none();
+        fixed.allowed = state.present
+            && (node_unschedulable::passes(&self.tolerations, state) || !rules.filters(Filter::NodeUnschedulable))
+            && (fixed.tolerated || !rules.filters(Filter::TaintToleration))
+            && (fixed.selected && fixed.enforced || !rules.filters(Filter::NodeAffinity));
+        self.hard.enrol(node, *fixed, cluster, rules);
+        self.scores.soft.enrol(node, *fixed, cluster);
+        if came_or_went && self.scores.images.rescore(&cluster.nodes) {
+            self.view.invalidate();
+        }
+    }
+
+    /// Everything that the plugins read of a row's node.
+    fn signature(&self, cluster: &Cluster) -> Signature {
+        let mut signature = Signature::default();
+        signature.topologies.push(self.zones);
+        for tally in self.hard.tallies().chain(self.affinity.tallies()) {
+            signature.add(Reading::Domain(tally), cluster);
+        }
+        self.scores.readings().for_each(|reading| signature.add(reading, cluster));
+        signature
+    }
+
+    /// Brings the cached scores and each hard constraint's minimum up to date.
+    #[inline]
+    pub fn prepare(&mut self, cluster: &mut Cluster, order: &SearchOrder, rules: &Rules) {
+        let Plan { nodes, fit, ports, scores, view, .. } = self;
+        let (shared, all_fixed) = (&*cluster, &nodes[..]);
+        view.refresh(shared, order, all_fixed, |node| {
+            let fixed = all_fixed[node.index()];
+            let fits = fixed.allowed
+                && fixed.volumes_reach
+                && fit.pass(&shared.nodes, node)
+                && ports.is_none_or(|ports| node_ports::free(ports, shared, node));
+            fits.then(|| scores.local(&shared.nodes, node, rules))
+        });
+        self.hard.find_least(cluster, rules);
+        if rules.switches.usable_domains_only {
+            let usable = |cluster: &Cluster, node| {
+                self.view.fits(order.position(node)) && self.affinity.objection(cluster, node, rules).is_none()
+            };
+            self.hard.find_least_among(cluster, usable);
+        }
+    }
+
+    #[inline]
+    pub fn gate<'a>(&'a self, offer: Offer, cluster: &'a Cluster, rules: &'a Rules) -> Gate<'a> {
+        Gate { hard: &self.hard, affinity: &self.affinity, zones: self.zones, zone: offer.zone, cluster, rules }
+    }
+
+    /// Fills `rows` with the first `wanted` feasible nodes.
+    #[inline]
+    pub fn gather(
+        &mut self,
+        offer: Offer,
+        wanted: usize,
+        cluster: &Cluster,
+        rules: &Rules,
+        order: &mut SearchOrder,
+        rows: &mut Vec<Row>,
+    ) {
+        let gate =
+            Gate { hard: &self.hard, affinity: &self.affinity, zones: self.zones, zone: offer.zone, cluster, rules };
+        self.view.gather(wanted, order, rows, |node| gate.admits(node));
+    }
+}
+
+/// The filters that look beyond the node itself, and so are not cached.
+pub(super) struct Gate<'a> {
+    hard: &'a pod_topology_spread::Hard,
+    affinity: &'a inter_pod_affinity::Required,
+    zones: TopologyId,
+    zone: Option<Sym>,
+    cluster: &'a Cluster,
+    rules: &'a Rules,
+}
+
+impl Gate<'_> {
+    #[inline]
+    pub fn admits(&self, node: NodeId) -> bool {
+        self.hard.objection(self.cluster, node).is_none()
+            && self.affinity.objection(self.cluster, node, self.rules).is_none()
+            && self.in_zone(node)
+    }
+
+    #[inline]
+    pub fn in_zone(&self, node: NodeId) -> bool {
+        self.zone.is_none_or(|zone| volume_binding::in_zone(&self.cluster.topologies[self.zones], node, zone))
+    }
+}

@@ -1,0 +1,404 @@
+//! A class' cached scores for every node, and on large clusters the groups of nodes that score alike.
+//!
+//! A *cell* holds the scores that depend on the node alone (resources and images) plus one, or zero where the
+//! pod does not fit. Every other plugin reads only a node's *signature*: its domains, its fixed preferences, and
+//! its own count under keys like the hostname. Nodes with one signature form a *group*, whose number is in the
+//! cell's high bits, and of which only the size and the best cell matter. A placement moves one node between
+//! groups; the winner is then found by a vector scan for the winning cell.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::plan::Fixed;
+use super::sampling::SearchOrder;
+use super::{Row, kernels};
+use crate::cluster::{Cluster, TallyId, TopologyId};
+use crate::index::refill;
+use crate::model::NodeId;
+use crate::rules::{Canary, Rules};
+
+const SCORE_BITS: u32 = 20;
+pub(super) const SCORE_MASK: u32 = (1 << SCORE_BITS) - 1;
+const MOST_GROUPS: usize = 1 << (32 - SCORE_BITS);
+
+/// A count that a plugin reads for a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Node(TallyId),
+    Domain(TallyId),
+}
+
+impl Reading {
+    #[inline]
+    pub fn tally(self) -> TallyId {
+        let (Reading::Node(tally) | Reading::Domain(tally)) = self;
+        tally
+    }
+
+    #[inline]
+    pub fn at(self, cluster: &Cluster, node: NodeId) -> i32 {
+        match self {
+            Reading::Node(tally) => cluster.tally(tally).on_node(node),
+            Reading::Domain(tally) => cluster.count_around(tally, node).unwrap_or(0),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Signature {
+    /// Nodes of a group share a domain of each, or for per-node keys, whether they have the label.
+    pub topologies: SmallVec<[TopologyId; 4]>,
+    /// Counts that are a node's own.
+    readings: SmallVec<[Reading; 4]>,
+}
+
+impl Signature {
+    pub fn add(&mut self, reading: Reading, cluster: &Cluster) {
+        let topology = cluster.tally(reading.tally()).topology;
+        if !self.topologies.contains(&topology) {
+            self.topologies.push(topology);
+        }
+        if matches!(reading, Reading::Node(_)) || cluster.topologies[topology].per_node {
+            self.readings.push(reading);
+        }
+    }
+}
+
+/// The nodes of one signature on which the pod fits.
+#[derive(Clone, Copy, Debug, Default)]
+struct Group {
+    size: u32,
+    /// No cell of the group is higher, and `ties` have this. With no ties it must be looked for again.
+    best: u32,
+    ties: u32,
+    /// The position of a node that was in the group, and may still be.
+    witness: u32,
+}
+
+impl Group {
+    #[inline]
+    fn add(&mut self, cell: u32) {
+        self.size += 1;
+        if cell > self.best || self.size == 1 {
+            (self.best, self.ties) = (cell, 1);
+        } else {
+            self.ties += u32::from(cell == self.best);
+        }
+    }
+
+    #[inline]
+    fn remove(&mut self, cell: u32) {
+        self.size -= 1;
+        self.ties -= u32::from(cell == self.best);
+    }
+}
+
+type Key = SmallVec<[i32; 8]>;
+
+#[derive(Debug, Default)]
+pub(super) struct View {
+    /// In search order.
+    cells: Vec<u32>,
+    /// How much of the journal the cells reflect.
+    seen: Option<u64>,
+    grouped: bool,
+    signature: Signature,
+    groups: Vec<Group>,
+    /// Each node's group while its own counts are all zero.
+    bases: Vec<u16>,
+    /// A base group and a node's own counts, to their group.
+    by_counts: FxHashMap<Key, u16>,
+    /// The classes whose pods can change a node's group.
+    regrouping: Vec<bool>,
+    /// For a search that stops early: each group's row, if it passes the filters.
+    row_of: Vec<u32>,
+}
+
+impl View {
+    pub fn load(&mut self, signature: Signature, may_group: bool, cluster: &Cluster, rules: &Rules) {
+        self.grouped = may_group && cluster.nodes.len() >= rules.switches.group_from_nodes;
+        (self.signature, self.seen) = (signature, None);
+        self.bases.clear();
+        if self.grouped {
+            let readings = &self.signature.readings;
+            let regroups = |class| readings.iter().any(|reading| cluster.feeds(class, reading.tally()));
+            self.regrouping.clear();
+            self.regrouping.extend(cluster.class_ids().map(regroups));
+            if rules.has_canary(Canary::GroupsIgnoreCounts) {
+                self.signature.readings.clear();
+            }
+        }
+    }
+
+    pub fn invalidate(&mut self) {
+        self.seen = None;
+    }
+
+    #[inline]
+    pub fn is_grouped(&self) -> bool {
+        self.grouped
+    }
+
+    #[inline]
+    fn score_mask(&self) -> u32 {
+        if self.grouped { SCORE_MASK } else { u32::MAX }
+    }
+
+    #[inline]
+    pub fn fits(&self, position: usize) -> bool {
+        self.cells[position] & self.score_mask() != 0
+    }
+
+    /// Catches up with the journal. `local` gives a node's own weighted score, where the pod fits.
+    #[inline]
+    pub fn refresh(
+        &mut self,
+        cluster: &Cluster,
+        order: &SearchOrder,
+        fixed: &[Fixed],
+        local: impl Fn(NodeId) -> Option<u32>,
+    ) {
+        let score = |node| local(node).map_or(0, |score| score + 1);
+        let changes = self.seen.and_then(|seen| cluster.journal.since(seen));
+        self.seen = Some(cluster.journal.position());
+        let caught_up = changes.filter(|changes| changes.len() < self.cells.len()).is_some_and(|changes| {
+            changes.iter().all(|change| {
+                let position = order.position(change.node);
+                if !self.grouped {
+                    self.cells[position] = score(change.node);
+                    return true;
+                }
+                let group = if change.class.is_none_or(|class| self.regrouping[class.index()]) {
+                    self.group_of(cluster, change.node)
+                } else {
+                    Some(self.cells[position] >> SCORE_BITS)
+                };
+                group.map(|group| self.set(position, group << SCORE_BITS | score(change.node))).is_some()
+            })
+        });
+        if !caught_up {
+            self.grouped = self.grouped && self.regroup(cluster, order, fixed, &score).is_some();
+            if !self.grouped {
+                self.cells.clear();
+                self.cells.extend(order.nodes().iter().map(|&node| score(node)));
+            }
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, position: usize, cell: u32) {
+        let old = std::mem::replace(&mut self.cells[position], cell);
+        if old & SCORE_MASK != 0 {
+            self.groups[(old >> SCORE_BITS) as usize].remove(old);
+        }
+        if cell & SCORE_MASK != 0 {
+            self.groups[(cell >> SCORE_BITS) as usize].add(cell);
+        }
+    }
+
+    /// Sorts every node into its group, unless there are too many groups.
+    fn regroup(
+        &mut self,
+        cluster: &Cluster,
+        order: &SearchOrder,
+        fixed: &[Fixed],
+        score: &impl Fn(NodeId) -> u32,
+    ) -> Option<()> {
+        if self.bases.is_empty() {
+            self.find_bases(cluster, fixed)?;
+        }
+        self.groups.fill(Group::default());
+        refill(&mut self.cells, order.nodes().len(), 0);
+        for (position, &node) in order.nodes().iter().enumerate() {
+            let group = self.group_of(cluster, node)?;
+            self.set(position, group << SCORE_BITS | score(node));
+        }
+        Some(())
+    }
+
+    fn find_bases(&mut self, cluster: &Cluster, fixed: &[Fixed]) -> Option<()> {
+        self.groups.clear();
+        self.by_counts.clear();
+        for (node, fixed) in cluster.nodes.ids().zip(fixed) {
+            let mut key: Key = [fixed.soft_taints.into(), fixed.preference.into()].into_iter().collect();
+            // The first topology is the zones, which a volume can tell apart even if each has one node.
+            key.extend(self.signature.topologies.iter().enumerate().map(|(index, &id)| {
+                let topology = &cluster.topologies[id];
+                if topology.per_node && index > 0 {
+                    topology.domain(node).is_some().into()
+                } else {
+                    topology.slot(node) as i32
+                }
+            }));
+            let base = self.intern(key)?;
+            self.bases.push(base);
+        }
+        self.by_counts.clear();
+        Some(())
+    }
+
+    #[inline]
+    fn group_of(&mut self, cluster: &Cluster, node: NodeId) -> Option<u32> {
+        let base = self.bases[node.index()];
+        if self.signature.readings.iter().all(|reading| reading.at(cluster, node) == 0) {
+            return Some(base.into());
+        }
+        let counts = self.signature.readings.iter().map(|reading| reading.at(cluster, node));
+        self.intern([base.into()].into_iter().chain(counts).collect()).map(u32::from)
+    }
+
+    fn intern(&mut self, key: Key) -> Option<u16> {
+        if let Some(&group) = self.by_counts.get(&key) {
+            return Some(group);
+        }
+        let group = (self.groups.len() < MOST_GROUPS).then_some(self.groups.len() as u16)?;
+        self.groups.push(Group::default());
+        self.by_counts.insert(key, group);
+        Some(group)
+    }
+
+    /// Fills `rows` with the first `wanted` nodes that fit and that `admits` passes, and moves the search on.
+    #[inline]
+    pub fn gather(
+        &mut self,
+        wanted: usize,
+        order: &mut SearchOrder,
+        rows: &mut Vec<Row>,
+        admits: impl Fn(NodeId) -> bool,
+    ) {
+        if self.grouped {
+            self.gather_groups(wanted, order, rows, admits);
+        } else {
+            order.start = self.gather_nodes(wanted, order, rows, admits);
+        }
+    }
+
+    /// One row a node. Returns where the next search starts.
+    #[inline]
+    pub fn gather_nodes(
+        &self,
+        wanted: usize,
+        order: &SearchOrder,
+        rows: &mut Vec<Row>,
+        admits: impl Fn(NodeId) -> bool,
+    ) -> usize {
+        rows.clear();
+        let (mask, len) = (self.score_mask(), self.cells.len());
+        for offset in order.start..order.start + len {
+            let position = if offset < len { offset } else { offset - len };
+            let (cell, node) = (self.cells[position], order.node(position));
+            if cell & mask != 0 && admits(node) {
+                if rows.len() == wanted {
+                    return position;
+                }
+                rows.push(Row { node, nodes: 1, cell, ties: 1, score: 0, total: (cell & mask) - 1 });
+            }
+        }
+        order.start
+    }
+
+    fn gather_groups(
+        &mut self,
+        wanted: usize,
+        order: &mut SearchOrder,
+        rows: &mut Vec<Row>,
+        admits: impl Fn(NodeId) -> bool,
+    ) {
+        rows.clear();
+        let mut feasible = 0;
+        for index in 0..self.groups.len() {
+            if self.groups[index].size > 0 {
+                let node = order.node(self.witness(index));
+                if admits(node) {
+                    let cell = (index as u32) << SCORE_BITS;
+                    rows.push(Row { node, nodes: 0, cell, ties: 0, score: 0, total: 0 });
+                    feasible += self.groups[index].size as usize;
+                }
+            }
+        }
+        if feasible > wanted {
+            order.start = self.fill_from_window(wanted, order.start, rows);
+        } else {
+            self.fill_from_groups(rows);
+        }
+        rows.iter_mut().for_each(|row| row.total = (row.cell & SCORE_MASK) - 1);
+    }
+
+    /// The position of any node of a group.
+    #[inline]
+    fn witness(&mut self, index: usize) -> usize {
+        let in_group = |cell: u32| (cell >> SCORE_BITS) as usize == index && cell & SCORE_MASK != 0;
+        let known = self.groups[index].witness as usize;
+        if in_group(self.cells[known]) {
+            return known;
+        }
+        let position = self.find(self.best_of(index).best, 0, 0);
+        self.groups[index].witness = position as u32;
+        position
+    }
+
+    #[inline]
+    fn best_of(&self, index: usize) -> Group {
+        let group = self.groups[index];
+        if group.ties > 0 {
+            return group;
+        }
+        let (best, ties) = kernels::highest_up_to(&self.cells, group.best);
+        Group { best, ties, ..group }
+    }
+
+    fn fill_from_groups(&mut self, rows: &mut [Row]) {
+        let index = |row: &Row| (row.cell >> SCORE_BITS) as usize;
+        // One scalar pass costs about as much as this many vector ones.
+        if rows.iter().filter(|row| self.groups[index(row)].ties == 0).count() > 12 {
+            self.groups.iter_mut().for_each(|group| group.size = 0);
+            for &cell in self.cells.iter().filter(|&&cell| cell & SCORE_MASK != 0) {
+                self.groups[(cell >> SCORE_BITS) as usize].add(cell);
+            }
+        }
+        for row in rows {
+            let group = self.best_of(index(row));
+            self.groups[index(row)] = group;
+            (row.nodes, row.cell, row.ties) = (group.size, group.best, group.ties);
+        }
+    }
+
+    /// Counts only the first `wanted` feasible nodes from `start`. Returns the position of the next one.
+    fn fill_from_window(&mut self, wanted: usize, start: usize, rows: &mut Vec<Row>) -> usize {
+        refill(&mut self.row_of, self.groups.len(), u32::MAX);
+        for (index, row) in rows.iter().enumerate() {
+            self.row_of[(row.cell >> SCORE_BITS) as usize] = index as u32;
+        }
+        let mut left = wanted;
+        let mut take = |cell: &u32| {
+            let Some(row) = rows.get_mut(self.row_of[(cell >> SCORE_BITS) as usize] as usize) else { return false };
+            if cell & SCORE_MASK == 0 {
+                return false;
+            }
+            if left == 0 {
+                return true;
+            }
+            left -= 1;
+            row.nodes += 1;
+            if *cell > row.cell {
+                (row.cell, row.ties) = (*cell, 0);
+            }
+            row.ties += u32::from(*cell == row.cell);
+            false
+        };
+        let (before, after) = self.cells.split_at(start);
+        let next =
+            after.iter().position(&mut take).map(|offset| start + offset).or_else(|| before.iter().position(take));
+        rows.retain(|row| row.nodes > 0);
+        next.unwrap_or(start)
+    }
+
+    /// The position of the `skip`th node with this cell, going round from `start`.
+    #[inline]
+    pub fn find(&self, cell: u32, start: usize, skip: usize) -> usize {
+        let (before, after) = self.cells.split_at(start);
+        (kernels::nth_equal(after, cell, skip).map(|offset| start + offset))
+            .or_else(|skip| kernels::nth_equal(before, cell, skip))
+            .expect("a group's best cell is in the view")
+    }
+}

@@ -1,0 +1,74 @@
+//! What a simulation tells whoever listens.
+
+use crate::controller::autoscaler::Sync;
+use crate::controller::scale_down::Rule;
+use crate::model::{NodeId, SpecId, Sym, Time};
+use crate::scheduler::Decision;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PodName {
+    /// `number` is a StatefulSet's ordinal, or counts a Deployment's pods from 0.
+    Own { revision: u32, number: u32 },
+    /// One of the snapshot's pods, by its place there, or its replacement.
+    Resident { spec: SpecId, index: u32 },
+}
+
+/// Why a pod was deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Removal {
+    /// By a ReplicaSet, with the rule that picked it where any pod survived.
+    Surplus(Option<Rule>),
+    /// By a ReplicaSet, in an order that is not upstream's.
+    OtherOrder,
+    HighestOrdinal,
+    Outdated,
+    Evicted,
+    NodeLost,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// The step with this index begins.
+    Step(usize),
+    Scaled {
+        revision: u32,
+        from: u32,
+        to: u32,
+    },
+    Created(PodName),
+    /// Before a cycle, for observers that ask.
+    Judged(PodName, &'a Decision),
+    Bound(PodName, NodeId),
+    Unschedulable(PodName),
+    Ready(PodName),
+    Deleted(PodName, Option<NodeId>, Removal),
+    Gone(PodName),
+    NodeAdded(NodeId),
+    /// A drain gives up on a pod, because of this budget.
+    Blocked(PodName, Sym),
+    /// A step ends with a rollout unfinished.
+    Stalled,
+    /// A sync of the autoscaler with this index.
+    Synced(usize, &'a Sync),
+}
+
+/// Explanations and timing both listen to the one loop. The unit type hears nothing, and costs nothing.
+pub trait Observer {
+    /// Whether to work out what only an explanation needs: [`Event::Judged`] and the rule behind a deletion.
+    const EXPLAINS: bool = false;
+
+    fn event(&mut self, _at: Time, _event: Event) {}
+    fn cycle_started(&mut self) {}
+    fn cycle_ended(&mut self) {}
+}
+
+impl Observer for () {}
+
+/// A closure hears everything.
+impl<F: FnMut(Time, Event)> Observer for F {
+    const EXPLAINS: bool = true;
+
+    fn event(&mut self, at: Time, event: Event) {
+        self(at, event);
+    }
+}
