@@ -41,7 +41,7 @@ pub fn read(object: Field, name: Name, symbols: &mut Symbols) -> Result<Workload
         replicas: if spec.get("stopped").flag()? { 0 } else { size.replicas()? },
         selector: identity.into(),
         template,
-        timing: workload::timing(spec.at("podTemplateSpec.spec"), spec.get("minReadySeconds").count_or(0)?)?,
+        timing: workload::timing(object, spec.at("podTemplateSpec.spec"))?,
         autoscalers: Vec::new(),
         running: None,
     })

@@ -186,7 +186,13 @@ impl Collector {
 
     fn read(&mut self, origin: Origin, value: &Value, known: Known, concerns: &mut Vec<Concern>) -> Result<()> {
         let object = Field::root(value);
+        let resident = || object.at("metadata.annotations").get(workload::RESIDENT).is_set();
         let twice = match known {
+            Known::Workload(kind @ OwnerKind::StatefulSet) | Known::Plain(kinds::Plain::Controller(kind))
+                if resident() =>
+            {
+                self.plain(object, kinds::Plain::Controller(kind), &mut Vec::new())?
+            }
             Known::Other => return kinds::concerns(object).map(|found| concerns.extend(found)),
             Known::ConfigMap => return self.config_map(origin, object),
             Known::SchedulerConfiguration => self.scheduler(object, concerns)?,

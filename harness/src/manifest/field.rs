@@ -223,7 +223,7 @@ impl<'a> Field<'a> {
 
     pub fn duration(self) -> Result<Span> {
         let nanoseconds = self.text()?.parse::<jiff::SignedDuration>().ok().and_then(|d| d.as_nanos().try_into().ok());
-        nanoseconds.map(Span).ok_or_else(|| self.expected("a duration such as \"30s\""))
+        nanoseconds.filter(|&count| count >= 0).map(Span).ok_or_else(|| self.expected("a duration such as \"30s\""))
     }
 
     pub fn items(self) -> Result<impl Iterator<Item = Field<'a>>> {

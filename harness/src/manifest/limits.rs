@@ -23,3 +23,6 @@ pub const ALIAS_BYTES: usize = 16 << 20;
 pub const ALIAS_RATIO: usize = 8;
 /// Levels of folders.
 pub const FOLDERS: usize = 32;
+/// Zones and nodes of a generated cluster.
+pub const ZONES: usize = 26;
+pub const GENERATED_NODES: u32 = 15_000;

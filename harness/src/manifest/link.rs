@@ -43,7 +43,8 @@ pub fn link(mut found: Collector) -> Result<Input> {
     assign_pods(&mut snapshot, &mut workloads);
     let now = newest_time(&snapshot).map(|time| time + Span::seconds(60));
     for (declared, settled) in workloads.iter_mut().zip(settled).filter(|_| present_nodes > 0) {
-        declared.running = running(&snapshot, declared, settled.live.as_ref(), now.unwrap_or_default());
+        declared.running =
+            running(&snapshot, declared, settled.live.as_ref(), declared.replay.now.or(now).unwrap_or_default());
         let constraints = declared.running.as_ref().filter(|_| settled.live.is_none()).map(|r| &r.template.constraints);
         declared.changed |= constraints.is_some_and(|running| *running != declared.workload.template.constraints);
     }

@@ -24,6 +24,7 @@ mod source;
 mod variants;
 mod warning;
 mod workload;
+pub mod write;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +36,7 @@ use skewhunt_core::model::{Autoscaler, Owner, PodSpec, Running, Snapshot, Sym, T
 use skewhunt_core::release::Release;
 use skewhunt_core::rules::Profile;
 
+pub use audit::{meant_key, pod_terms, templates};
 use collect::{Collector, Origin};
 use warning::Subject;
 pub use warning::{Concern, Warning};
@@ -98,6 +100,8 @@ pub struct Replay {
     pub seed: Option<u64>,
     pub grows: bool,
     pub against: Option<String>,
+    /// When a case that starts from running pods begins.
+    pub now: Option<Time>,
 }
 
 /// A HorizontalPodAutoscaler and what it scales.

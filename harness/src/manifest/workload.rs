@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use skewhunt_core::model::{
-    Effect, Kind, Management, PodSpec, Portion, Span, Stateful, Strategy, Symbols, Timing, Toleration, Update, Workload,
+    Effect, Kind, Management, Owner, OwnerKind, PodSpec, Portion, Span, Stateful, Strategy, Symbols, Timing,
+    Toleration, Update, Workload,
 };
 
 use super::field::Field;
@@ -11,7 +12,13 @@ use super::{Replay, pod};
 
 pub const MANAGEMENTS: &[(&str, Management)] =
     &[("OrderedReady", Management::OrderedReady), ("Parallel", Management::Parallel)];
-pub const DEFAULT_GRACE_SECONDS: u32 = 30;
+const DEFAULT_GRACE_SECONDS: u32 = 30;
+/// Annotations that replace the two halves of a workload's [`Timing`].
+pub const READY_AFTER: &str = "skewhunt/ready-after";
+pub const GONE_AFTER: &str = "skewhunt/gone-after";
+pub const NOW: &str = "skewhunt/now";
+/// An annotation that marks a controller as part of a case's cluster, and not a workload to judge.
+pub const RESIDENT: &str = "skewhunt/resident";
 
 /// A Deployment or a StatefulSet.
 pub fn read(object: Field, name: Name, symbols: &mut Symbols) -> Result<Workload> {
@@ -32,7 +39,7 @@ pub fn read(object: Field, name: Name, symbols: &mut Symbols) -> Result<Workload
         replicas: spec.get("replicas").replicas()?,
         selector,
         template,
-        timing: timing(spec.at("template.spec"), spec.get("minReadySeconds").count_or(0)?)?,
+        timing: timing(object, spec.at("template.spec"))?,
         autoscalers: Vec::new(),
         running: None,
     })
@@ -72,7 +79,7 @@ fn stateful(object: Field) -> Result<Stateful> {
 }
 
 /// The kubelet's own time, plus the delays that the slowest container asks for.
-pub fn timing(pod_spec: Field, min_ready_seconds: u32) -> Result<Timing> {
+pub fn timing(object: Field, pod_spec: Field) -> Result<Timing> {
     let (mut start, mut stop) = (0, 0);
     for container in pod_spec.get("containers").items()? {
         // Both delays count from the container's start.
@@ -82,8 +89,12 @@ pub fn timing(pod_spec: Field, min_ready_seconds: u32) -> Result<Timing> {
         stop = stop.max(sleep_seconds(container.at("lifecycle.preStop"))?);
     }
     let stop = stop.min(pod_spec.get("terminationGracePeriodSeconds").count_or(DEFAULT_GRACE_SECONDS)?);
-    let after = |seconds: i64| Span::seconds(Timing::KUBELET.whole_seconds() + seconds);
-    Ok(Timing { ready_after: after(i64::from(start) + i64::from(min_ready_seconds)), gone_after: after(stop.into()) })
+    let start = start.saturating_add(object.at("spec.minReadySeconds").count_or(0)?);
+    let after = |annotation, seconds: u32| {
+        let given = object.at("metadata.annotations").get(annotation).optional(Field::duration);
+        given.map(|given| given.unwrap_or(Span::seconds(Timing::KUBELET.whole_seconds() + i64::from(seconds))))
+    };
+    Ok(Timing { ready_after: after(READY_AFTER, start)?, gone_after: after(GONE_AFTER, stop)? })
 }
 
 /// How long a hook sleeps: by its `sleep` action, or by `sleep N` in its command.
@@ -99,6 +110,7 @@ fn sleep_seconds(hook: Field) -> Result<u32> {
 pub fn daemon(object: Field, name: Name, symbols: &mut Symbols) -> Result<PodSpec> {
     let template = object.at("spec.template");
     let mut spec = pod::spec(template, name.namespace, symbols)?;
+    spec.owner = Some(Owner { kind: OwnerKind::DaemonSet, name: name.name });
     let conditions = [
         ("not-ready", Effect::NoExecute),
         ("unreachable", Effect::NoExecute),
@@ -137,5 +149,6 @@ pub fn replay(object: Field) -> Result<Replay> {
             .map_err(|_| annotation("skewhunt/grows").invalid("must be \"true\" or \"false\""))?
             .unwrap_or(false),
         against: text("skewhunt/against")?,
+        now: annotation(NOW).time()?,
     })
 }

@@ -1,1 +1,0 @@
-//! Plausible clusters, for files that hold no Node.
