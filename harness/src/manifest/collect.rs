@@ -112,6 +112,8 @@ pub struct Collector {
     pub dumps: FxHashSet<String>,
     pub versions: Vec<(Subject, kinds::Served)>,
     pub warnings: Vec<Warning>,
+    /// How many files in ConfigMaps have been parsed.
+    pub embedded: usize,
 }
 
 /// Where a document comes from.
@@ -150,7 +152,11 @@ impl Collector {
         let Document { value, line, repeated } = document;
         let subject = Subject::file(origin.name);
         let whole = value.get("apiVersion").is_some() && value.get("metadata").is_some();
-        match patch::complete(value).filter(|_| !whole) {
+        // Helm prints this before a chart that it has pulled from a registry.
+        if value.get("Pulled").is_some() && value.get("Digest").is_some() {
+            return Ok(());
+        }
+        match patch::complete(value).filter(|patch| !whole || patch::is_partial(Field::root(patch))) {
             Some(value) => {
                 self.warnings
                     .extend(repeated.into_iter().map(|(key, line)| subject.warn(Concern::RepeatedKey { key, line })));
@@ -326,6 +332,12 @@ impl Collector {
             let declares =
                 |kind| text.lines().any(|line| line.strip_prefix("kind:").is_some_and(|rest| rest.contains(kind)));
             if declares("KubeSchedulerConfiguration") || declares("DeschedulerPolicy") {
+                self.embedded += 1;
+                ensure!(
+                    self.embedded <= limits::EMBEDDED,
+                    "skewhunt's limit is {} embedded configurations",
+                    limits::EMBEDDED
+                );
                 let mut keep = |mut document: Document| match document.value["kind"].as_str() {
                     Some("KubeSchedulerConfiguration" | "DeschedulerPolicy") => {
                         document.line = None;

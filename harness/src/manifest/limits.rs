@@ -12,7 +12,9 @@ pub const NESTING: usize = 100;
 pub const ENTRIES: usize = 5_000;
 /// Racks of a CassandraDatacenter.
 pub const RACKS: usize = 100;
-/// Kindless patches in one input.
+/// Scheduler configurations inside ConfigMaps.
+pub const EMBEDDED: usize = 100;
+/// Patches in one input.
 pub const PATCHES: usize = 100;
 /// YAML is held in memory while it is parsed. JSON is streamed, and has no such limit.
 pub const YAML_BYTES: usize = 512 << 20;

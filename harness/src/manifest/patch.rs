@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::field::Field;
-use super::{objects, schema};
+use super::{limits, objects, schema};
 
 const CONSTRAINTS: &str = "topologySpreadConstraints";
 pub const PLAIN_NAME: &str = "patched";
@@ -84,7 +84,8 @@ fn directive(patch: &Value) -> Option<&str> {
 fn merge_list(identity: &str, base: Value, changes: &[Value]) -> Vec<Value> {
     let replaces_all = |change: &Value| directive(change) == Some("replace") && change.get(identity).is_none();
     let mut old = match base {
-        Value::Array(items) if !changes.iter().any(replaces_all) => items,
+        // A list past the limit is about to be refused, and is not worth matching.
+        Value::Array(items) if changes.len() <= limits::ENTRIES && !changes.iter().any(replaces_all) => items,
         _ => Vec::new(),
     };
     let mut merged = Vec::new();

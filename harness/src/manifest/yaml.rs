@@ -15,6 +15,8 @@ use super::source::{Document, Items, Sink};
 
 /// What a value is taken to cost in memory, beside its text.
 const VALUE_BYTES: usize = 32;
+/// Enough to show what is wrong with one object.
+const MOST_REPEATS: usize = 10;
 
 pub fn parse(text: &str, sink: Sink) -> Result<()> {
     let mut builder = Builder {
@@ -150,7 +152,7 @@ impl<'t> Builder<'t, '_> {
                 merged = true;
                 continue;
             }
-            if !merged && map.get(&key).is_some_and(|earlier| *earlier != value) {
+            if !merged && self.repeated.len() < MOST_REPEATS && map.get(&key).is_some_and(|earlier| *earlier != value) {
                 self.repeated.push((printable(&key), line));
             }
             map.insert(key, value);
