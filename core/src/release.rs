@@ -175,7 +175,7 @@ quirks! {
     /// Bound pods' anti-affinity is checked before the pod's own terms.
     ExistingAntiAffinityFirst: 18,
     /// A request above a node's allocatable is one that preemption cannot help.
-    OversizeIsUnresolvable: 33..,
+    OversizeIsUnresolvable: 34..,
     /// Nodes that `matchFields` rules out are dropped before any filter runs.
     NamesPrefilter: 24..,
     /// A volume's reason speaks of the "PersistentVolume's node affinity".

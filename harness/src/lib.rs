@@ -3,3 +3,6 @@
 mod confirm;
 mod manifest;
 mod panel;
+mod next;
+mod recorded;
+mod release;

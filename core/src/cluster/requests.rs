@@ -27,7 +27,7 @@ impl<'a> Requests<'a> {
     pub fn exact(&self) -> Resources {
         let lists = self.spec.containers.iter().map(|container| &container.requests).chain([&self.spec.overhead]);
         (lists.chain(self.pod_level()).flat_map(Resources::iter))
-            .map(|(resource, _)| (resource, Amount(self.sum(resource, 0, true) + self.overhead(resource))))
+            .map(|(resource, _)| (resource, Amount(self.sum(resource, 0) + self.overhead(resource))))
             .collect()
     }
 
@@ -39,13 +39,35 @@ impl<'a> Requests<'a> {
             }
             overhead => overhead,
         };
-        self.sum(resource, if floored { floor(resource) } else { 0 }, true) + overhead
+        self.sum(resource, if floored { floor(resource) } else { 0 }) + overhead
     }
 
     pub fn floored_when_bound(&self, resource: Sym) -> i64 {
         let named = self.pod_level().is_some() && self.exact().get(resource).is_some();
-        let sidecars_run = !self.rules.has(Quirk::BoundFloorOmitsSidecars);
-        self.sum(resource, if named { 0 } else { floor(resource) }, sidecars_run) + self.overhead(resource)
+        let containers = if self.rules.has(Quirk::BoundFloorOmitsSidecars) {
+            self.floored_without_sidecars(resource)
+        } else {
+            self.sum(resource, if named { 0 } else { floor(resource) })
+        };
+        containers + self.overhead(resource)
+    }
+
+    /// Sidecars reach only the init peak, which is floored as a whole and not container by container.
+    fn floored_without_sidecars(&self, resource: Sym) -> i64 {
+        let add = |a: Option<i64>, b: Option<i64>| a.into_iter().chain(b).reduce(|a, b| Amount::MAX.0.min(a + b));
+        let (mut main, mut sidecars, mut peak) = (0, None, 0);
+        for container in &self.spec.containers {
+            let amount = container.requests.get(resource).map(|amount| amount.0);
+            if container.role == Role::Main {
+                main = Amount::MAX.0.min(main + amount.unwrap_or(floor(resource)));
+                continue;
+            }
+            peak = peak.max(add(sidecars, amount).unwrap_or(floor(resource)));
+            if container.role == Role::Sidecar {
+                sidecars = add(sidecars, amount);
+            }
+        }
+        peak.max(main)
     }
 
     fn pod_level(&self) -> Option<&Resources> {
@@ -57,7 +79,7 @@ impl<'a> Requests<'a> {
     }
 
     /// The larger of what runs together and the peak while init containers run.
-    fn sum(&self, resource: Sym, unset: i64, sidecars_run: bool) -> i64 {
+    fn sum(&self, resource: Sym, unset: i64) -> i64 {
         if let Some(amount) = self.pod_level().and_then(|own| own.get(resource)) {
             return amount.0;
         }
@@ -73,6 +95,6 @@ impl<'a> Requests<'a> {
                 Role::Init | Role::Sidecar => peak = peak.max(sidecars + amount),
             }
         }
-        peak.max(main + if sidecars_run { sidecars } else { 0 })
+        peak.max(main + sidecars)
     }
 }

@@ -82,9 +82,11 @@ impl Soft {
             row.score = self.readings().map(|reading| i64::from(reading.at(cluster, row.node))).sum();
             (total, low) = (total + row.score * i64::from(row.nodes), low.min(row.score));
         }
-        normalise(rows, |raw| {
-            if total == low { MAX_SCORE } else { (100.0 * ((total - raw) as f64 / (total - low) as f64)) as i64 }
-        });
+        if total == low {
+            // Even for the nodes that were left out.
+            return rows.iter_mut().for_each(|row| row.score = MAX_SCORE);
+        }
+        normalise(rows, |raw| (100.0 * ((total - raw) as f64 / (total - low) as f64)) as i64);
     }
 
     /// `raw = Σ (count × ln(size + 2) + (maxSkew − 1))`, then `100 × (high + low − raw) / high`.
