@@ -68,7 +68,15 @@ fn group<'a>(object: Field<'a>) -> Result<&'a str> {
 pub fn identify(object: Field) -> Result<Known> {
     let (kind, group) = (object.get("kind").required_text()?, group(object)?);
     let found = KINDS.iter().find(|&&(name, home, _)| name == kind && (group == home || group.is_empty()));
-    Ok(found.map_or(Known::Other, |&(_, _, known)| known))
+    if let Some(&(_, _, known)) = found {
+        return Ok(known);
+    }
+    let built_in = KINDS.iter().filter(|&&(_, home, _)| home.is_empty() && group.is_empty());
+    match schema::nearest(kind, built_in.map(|&(name, ..)| name)) {
+        Some(meant) => Err(object.get("kind").invalid(format!("no matches for this kind (did you mean `{meant}`?)"))),
+        None if kind.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') => Ok(Known::Other),
+        None => Err(object.get("kind").invalid("must consist of ASCII letters and digits")),
+    }
 }
 
 pub fn subject(origin: &str, object: &Value, known: Known) -> Subject {
@@ -123,14 +131,7 @@ pub fn concerns(object: Field) -> Result<Option<Concern>> {
             Some(Concern::NotChecked)
         }
         _ => None,
-    }
-    .map(|concern| misspelt(kind, group).unwrap_or(concern))
-    .or_else(|| misspelt(kind, group)))
-}
-
-fn misspelt(kind: &str, group: &str) -> Option<Concern> {
-    let kinds = KINDS.iter().filter(|&&(_, home, _)| home == group).map(|&(name, _, _)| name);
-    schema::nearest(kind, kinds).map(|meant| Concern::MisspeltKind { meant })
+    })
 }
 
 fn limits_pods(quota: &str) -> bool {

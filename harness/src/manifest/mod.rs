@@ -38,6 +38,7 @@ use skewhunt_core::rules::Profile;
 
 pub use audit::{meant_key, pod_terms, templates};
 use collect::{Collector, Origin};
+use source::Document;
 use warning::Subject;
 pub use warning::{Concern, Warning};
 
@@ -141,8 +142,13 @@ pub fn read(paths: &[PathBuf]) -> Result<Input> {
         let in_folder = path != Path::new("-") && path.is_dir();
         for file in if in_folder { source::files_under(path)? } else { vec![path.clone()] } {
             let name = source::name_of(&file);
-            let mut add = |document| collector.add(Origin { name: &name, in_folder }, document);
+            let mut empty = !in_folder;
+            let mut add = |document: Document| {
+                empty &= document.value.is_null();
+                collector.add(Origin { name: &name, in_folder }, document)
+            };
             source::parse_file(&file, &mut add).map_err(in_file(&name))?;
+            collector.warnings.extend(empty.then(|| Subject::file(&name).warn(Concern::EmptyFile)));
         }
     }
     link::link(collector)

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::field::printable;
@@ -40,7 +40,7 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn walk(folder: &Path, above: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> Result<()> {
-    let failed = |error: io::Error| anyhow::anyhow!("{}: {error}", name_of(folder));
+    let failed = |error: io::Error| anyhow!("{}: {error}", name_of(folder));
     let real = folder.canonicalize().map_err(failed)?;
     if above.contains(&real) {
         return Ok(());
@@ -97,8 +97,24 @@ pub fn parse<'a>(reader: impl Read + 'a, sink: Sink) -> Result<()> {
         Some(Err(error)) if !text.trim_start().starts_with("{{") && yaml::parse(&text, &mut |_| Ok(())).is_err() => {
             Err(error)
         }
-        _ => yaml::parse(&text, sink),
+        _ => yaml::parse(&text, sink).map_err(|error| with_paste_hint(error, &text)),
     }
+}
+
+/// Text that was pasted from a page fails in ways that the eye does not see.
+fn with_paste_hint(error: Error, text: &str) -> Error {
+    let fault = |(number, line): (usize, &str)| {
+        let what = match line {
+            _ if line.starts_with("```") => "is a Markdown fence",
+            _ if line.starts_with("//") => "is a `//` comment, which neither YAML nor JSON has",
+            _ if line.trim_start_matches(' ').starts_with('\u{a0}') || line.contains(":\u{a0}") => {
+                "has a non-breaking space"
+            }
+            _ => return None,
+        };
+        Some(anyhow!("{error} (line {number} {what})"))
+    };
+    (1..).zip(text.lines()).find_map(fault).unwrap_or(error)
 }
 
 /// Drops a byte order mark, and converts UTF-16, which Windows PowerShell's `>` writes.

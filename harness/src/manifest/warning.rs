@@ -50,9 +50,7 @@ pub enum Concern {
     },
     /// A document that is neither an object nor a patch.
     NotAnObject,
-    MisspeltKind {
-        meant: &'static str,
-    },
+    EmptyFile,
     GivenTwice,
     NamespaceAssumed(String),
     PlainWorkload,
@@ -122,7 +120,7 @@ impl fmt::Display for Concern {
             }
             RepeatedKey { key, line } => write!(f, "line {line} gives `{key}` again, which replaces the earlier value"),
             NotAnObject => write!(f, "skipped, as it is neither a Kubernetes object nor a patch of a pod template"),
-            MisspeltKind { meant } => write!(f, "skipped, as its kind is unknown (did you mean `{meant}`?)"),
+            EmptyFile => write!(f, "holds nothing: did the command that made it fail?"),
             GivenTwice => write!(f, "given twice with different contents; this one is used"),
             NamespaceAssumed(namespace) => {
                 write!(f, "has no namespace, so it is taken for the live workload of that name in {namespace}")

@@ -7,7 +7,7 @@
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Number, Value};
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+use serde_saphyr::granit_parser::{Event, Options, Parser, ScalarStyle, StrInput, Tag};
 
 use super::field::{UNRENDERED, printable};
 use super::limits;
@@ -19,9 +19,11 @@ const VALUE_BYTES: usize = 32;
 const MOST_REPEATS: usize = 10;
 
 pub fn parse(text: &str, sink: Sink) -> Result<()> {
+    let mut options = Options::default();
+    options.set_emit_comments(false);
     let mut builder = Builder {
         text,
-        parser: Parser::new_from_str(text),
+        parser: Parser::new_from_str_with_options(text, options),
         sink,
         line: 1,
         anchors: FxHashMap::default(),

@@ -44,6 +44,7 @@ fn every_container_and_encoding_gives_the_same_input() {
         format!("---\n# nothing\n---\n{{}}\n---\n{block}\n...\n---\n{{kind: List, items: null}}\n"),
         format!("Pulled: example.com/web:1\nDigest: sha256:0\n---\n{block}"),
         block.replace('\n', "\r\n"),
+        block.replace('\n', " # note\n# another\n"),
         block.replace("---", "\u{feff}---"),
         yaml.trim_start_matches("---\n").into(),
         yaml,
@@ -153,6 +154,7 @@ fn a_folder_is_searched_and_may_hold_other_files() {
     let files = [
         ("deep/er/web.YML", web("", "")),
         ("values.yaml", "replicaCount: 2\ntopologySpreadConstraints: []".into()),
+        ("empty.json", "\n".into()),
         ("notes.txt", "{".into()),
         (".git/x.yaml", "{".into()),
     ];
@@ -162,6 +164,8 @@ fn a_folder_is_searched_and_may_hold_other_files() {
         fs::write(path, text).unwrap();
     }
     assert_eq!(summary(&read(&[folder.path().into()]).unwrap()), (vec![1], vec![], 1));
+    let warnings = read(&[folder.path().join("empty.json")]).unwrap().warnings(Release::NEWEST);
+    assert!(warnings[0].to_string().contains("empty.json: holds nothing"));
     let error = |name: &str| read(&[folder.path().join(name)]).unwrap_err().to_string();
     assert!(error("values.yaml").contains("values.yaml: line 1: Object 'Kind' is missing"));
     assert!(error("absent.yaml").contains("absent.yaml: cannot be read: "));
@@ -182,6 +186,10 @@ fn broken_files_are_refused_by_cause() {
         ("a: &a [*a]".into(), "f: line 1: "),
         (format!("{}{}", "[".repeat(100_000), "]".repeat(100_000)), "nested more than 100 levels deep"),
         ("- ".repeat(100_000), "nested more than 100 levels deep"),
+        (web("", "").replace("Deployment", "deployment"), "did you mean `Deployment`?"),
+        ("kind: Ｎｏｄｅ".into(), "must consist of ASCII letters and digits"),
+        ("kind:\u{a0}Pod".into(), "(line 1 has a non-breaking space)"),
+        ("```yaml\nkind: Pod\n```".into(), "(line 1 is a Markdown fence)"),
         ("hello".into(), "f: line 1: Object 'Kind' is missing"),
         ("a\0\0b".into(), "f: this is not a text file"),
     ];

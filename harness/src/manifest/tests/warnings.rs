@@ -38,7 +38,6 @@ fn each_cause_gives_one_warning() {
         (web("", "replicas: 3"), 34, "(it belongs under spec: "),
         (web("replicas: 3, replicas: 4", ""), 34, "line 2 gives `replicas` again"),
         ("kind: Deployment\nkind: Secret".into(), 34, "is a `---` missing?"),
-        (web("", "").replace("Deployment", "deployment"), 34, "did you mean `Deployment`?"),
         (web("replicas: 2", "") + &web("", ""), 34, "given twice"),
         (web("", "") + &autoscaler("v1", "", "metrics: []"), 34, "unknown field \"spec.metrics\""),
         (web("", "") + &autoscaler("v2beta1", "", ""), 25, "1.25 does not serve autoscaling/v2beta1"),
