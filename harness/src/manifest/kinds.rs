@@ -122,6 +122,10 @@ pub fn concerns(object: Field) -> Result<Option<Concern>> {
         {
             unmodelled("a quota on pods")
         }
+        ("kustomize.config.k8s.io" | "", "Kustomization") => {
+            unmodelled("what it changes (give the output of `kubectl kustomize` instead)")
+        }
+        ("k8ssandra.io", "K8ssandraCluster") => Some(Concern::NotChecked),
         (_, "CustomResourceDefinition") => None,
         ("argoproj.io", "Rollout") | ("apps.openshift.io", "DeploymentConfig") => Some(Concern::NotChecked),
         ("apps.kruise.io", "CloneSet" | "StatefulSet") | ("serving.knative.dev", "Service") => {

@@ -19,13 +19,21 @@ pub enum Scope {
     Other,
 }
 
+fn bare_name(key: Sym, symbols: &Symbols) -> String {
+    symbols[key].rsplit('/').next().unwrap_or_default().to_lowercase().replace(['-', '_'], "")
+}
+
 pub fn scope(key: Sym, symbols: &Symbols) -> Scope {
-    let text = symbols[key].to_lowercase();
-    match text.rsplit('/').next().unwrap_or_default() {
-        name if name == "az" || name.ends_with("zone") || name.ends_with("zone-id") => Scope::Zone,
-        "hostname" | "host" | "node" | "nodename" => Scope::Host,
+    match bare_name(key, symbols).as_str() {
+        "zone" | "zoneid" | "az" | "availabilityzone" => Scope::Zone,
+        "hostname" | "nodename" => Scope::Host,
         _ => Scope::Other,
     }
+}
+
+/// Whether, as a topology key, it makes each node a domain. In a selector, `node: worker` is a role instead.
+pub fn is_per_node(key: Sym, symbols: &Symbols) -> bool {
+    scope(key, symbols) == Scope::Host || matches!(bare_name(key, symbols).as_str(), "node" | "host")
 }
 
 fn required_terms(spec: &PodSpec) -> impl Iterator<Item = &NodeTerm> {
@@ -95,11 +103,14 @@ pub fn topology_keys<'a>(specs: &[&'a PodSpec], defaults: impl Iterator<Item = S
         .collect()
 }
 
-/// Keys for zones and hosts that pods select nodes by.
-pub fn placing_keys(specs: &[&PodSpec], symbols: &Symbols) -> Vec<Sym> {
+/// The keys whose value is a node's zone or name.
+pub fn placing_keys(specs: &[&PodSpec], topology: &[Sym], symbols: &Symbols) -> Vec<Sym> {
     let all = specs.iter().flat_map(|spec| requirements(spec).chain(preferences(spec)));
-    let keys = distinct(all.filter(|item| item.operator != Operator::DoesNotExist).map(|item| item.key));
-    keys.into_iter().filter(|&key| scope(key, symbols) != Scope::Other && meant_key(key, symbols).is_none()).collect()
+    let selected = distinct(all.filter(|item| item.operator != Operator::DoesNotExist).map(|item| item.key));
+    let places =
+        |&key: &Sym| scope(key, symbols) != Scope::Other || is_per_node(key, symbols) && !selected.contains(&key);
+    let keys = [Sym::HOSTNAME, Sym::ZONE].iter().chain(&selected).chain(topology).copied();
+    distinct(keys.filter(places).filter(|&key| meant_key(key, symbols).is_none()))
 }
 
 /// A label and the values that a pool's nodes take in turn. `None` leaves it off.
@@ -189,7 +200,7 @@ fn mentioned(operator: &Operator, symbols: &mut Symbols) -> Vec<Sym> {
 fn domains(key: Sym, symbols: &mut Symbols) -> Vec<Sym> {
     let names: &[&str] = match key {
         Sym::REGION | Sym::BETA_REGION => &["region-1"],
-        _ if symbols[key].to_lowercase().replace('-', "").ends_with("capacitytype") => &["on-demand", "spot"],
+        _ if bare_name(key, symbols) == "capacitytype" => &["on-demand", "spot"],
         _ => &["domain-1", "domain-2", "domain-3"],
     };
     names.iter().map(|name| symbols.intern(name)).collect()

@@ -137,13 +137,13 @@ impl<'a> Plan<'a> {
         let (own, others) = specs.split_at(templates(workload).len());
         let profiles = input.workloads.iter().filter_map(|declared| input.profile(declared.scheduler));
         let defaults = profiles.flat_map(|profile| profile.default_constraints.clone().unwrap_or_default());
-        let topology = labels::topology_keys(&specs, defaults.map(|constraint| constraint.key), &symbols);
+        let mut topology = labels::topology_keys(&specs, defaults.map(|constraint| constraint.key), &symbols);
         let (zones, zones_needed) = labels::zones(own, others, &mut symbols);
-        let keys = [Sym::HOSTNAME, Sym::ZONE].into_iter().chain(labels::placing_keys(&specs, &symbols));
-        let keys = keys.chain(topology.iter().copied().filter(|&key| labels::scope(key, &symbols) != Scope::Other));
+        let placing_keys = labels::placing_keys(&specs, &topology, &symbols);
+        topology.retain(|key| !placing_keys.contains(key));
         Plan {
             input,
-            placing_keys: labels::distinct(keys),
+            placing_keys,
             pools: pools.iter().map(|pool| pool.cycles(own, &topology, &mut symbols)).collect(),
             hosts: labels::hosts(&specs, &symbols),
             zones,

@@ -5,7 +5,7 @@
 
 use skewhunt_core::model::{Amount, PodSpec, Resources, Strength, Sym, Symbols};
 
-use super::labels::{Scope, distinct, scope};
+use super::labels::{distinct, is_per_node};
 
 /// More nodes are added rather than have each take more pods than this.
 const PODS_A_NODE: u64 = 20;
@@ -37,7 +37,7 @@ impl Tenant<'_> {
     }
 
     fn keeps_apart(&self, symbols: &Symbols) -> bool {
-        self.spec.anti_affinity.required.iter().any(|term| scope(term.key, symbols) == Scope::Host)
+        self.spec.anti_affinity.required.iter().any(|term| is_per_node(term.key, symbols))
     }
 }
 
@@ -64,7 +64,7 @@ pub fn nodes_needed(tenants: &[&Tenant], zones: &[Sym], symbols: &Symbols) -> u6
         (alone.max(rivals) + 1).max(all.div_ceil(PODS_A_NODE))
     };
     let hard = tenants.iter().flat_map(|tenant| &tenant.spec.constraints).filter(|c| c.strength == Strength::Hard);
-    let domains = hard.filter(|c| scope(c.key, symbols) == Scope::Host).filter_map(|c| c.min_domains).max();
+    let domains = hard.filter(|c| is_per_node(c.key, symbols)).filter_map(|c| c.min_domains).max();
     zones.iter().map(in_zone).max().unwrap_or(1).max(u64::from(domains.unwrap_or(1)).div_ceil(zones.len() as u64))
 }
 

@@ -146,3 +146,12 @@ fn shapes() {
         assert!(bad.parse::<Shape>().is_err(), "{bad}");
     }
 }
+
+#[test]
+fn node_is_a_role_in_a_selector_and_a_name_in_a_constraint() {
+    let (input, panel) = judged(&deployment("web", 3, "", "nodeSelector: {node: worker, security-zone: dmz}"), None);
+    let (_, cluster) = &panel.clusters[1];
+    assert_eq!(allowed(cluster, &input.workloads[0].workload.template).len(), 9);
+    let spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: node, whenUnsatisfiable: DoNotSchedule}]";
+    assert_eq!(judged(&deployment("web", 3, "", spread), None).1.invented, ["node=<node>"]);
+}

@@ -18,6 +18,7 @@ fn case() -> Case {
 /// Writes the case and reads it with the same symbols, so that the two can be compared.
 fn reread(case: &Case, annotations: &[(&str, String)]) -> Input {
     let text = write::yaml(&write::case_objects(case, annotations)).unwrap();
+    assert!(text.starts_with("apiVersion: v1\nkind: Namespace\n"), "{text}");
     let mut collector = Collector { symbols: (*case.cluster.symbols).clone(), ..Collector::default() };
     source::parse(text.as_bytes(), &mut |document| collector.add(Origin { name: "f", in_folder: false }, document))
         .unwrap();

@@ -59,9 +59,12 @@ pub fn for_release(objects: &mut [Value], release: Release) {
     }
 }
 
-/// One YAML document an object.
+/// One YAML document an object. The first object's Namespace moves before it, as `kubectl apply` goes in order.
 pub fn yaml(objects: &[Value]) -> Result<String> {
-    Ok(serde_saphyr::to_string_multiple(objects)?)
+    let home = objects.first().map(|first| &first["metadata"]["namespace"]);
+    let mut objects: Vec<_> = objects.iter().collect();
+    objects.sort_by_key(|object| object["kind"] != "Namespace" || Some(&object["metadata"]["name"]) != home);
+    Ok(serde_saphyr::to_string_multiple(&objects)?)
 }
 
 /// Drops a map's nulls, empty lists and empty maps, one level deep.
