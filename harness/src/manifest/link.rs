@@ -93,7 +93,7 @@ struct Specs {
     ids: Vec<SpecId>,
 }
 
-fn volume<'a>(found: &'a Collector, namespace: Sym, claim: Sym) -> Option<&'a Vec<NodeTerm>> {
+fn volume(found: &Collector, namespace: Sym, claim: Sym) -> Option<&Vec<NodeTerm>> {
     found.volumes.get(found.claims.get(&Name { namespace, name: claim })?)
 }
 

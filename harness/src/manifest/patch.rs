@@ -135,6 +135,7 @@ pub fn plain_workload(patch: &Value) -> Value {
     let container = template["spec"]["containers"][0]["name"].as_str().unwrap_or("app");
     let limited = template["spec"]["containers"][0]["resources"].is_object();
     let resources = if limited { json!({}) } else { json!({"requests": {"cpu": "100m", "memory": "128Mi"}}) };
+    let containers = json!([{"name": container, "resources": resources}]);
     json!({
         "apiVersion": "apps/v1",
         "kind": "Deployment",
@@ -142,7 +143,7 @@ pub fn plain_workload(patch: &Value) -> Value {
         "spec": {
             "replicas": 3,
             "selector": {"matchLabels": labels},
-            "template": {"metadata": {"labels": labels}, "spec": {"containers": [{"name": container, "resources": resources}]}},
+            "template": {"metadata": {"labels": labels}, "spec": {"containers": containers}},
         },
     })
 }

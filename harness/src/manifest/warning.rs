@@ -162,7 +162,8 @@ impl fmt::Display for Concern {
             Dropped { field, release } => write!(f, "Kubernetes {release} drops {field}, so it has no effect"),
             NotServed { api_version, release } => write!(
                 f,
-                "Kubernetes {release} does not serve {api_version} and would refuse this object; it is read all the same"
+                "Kubernetes {release} does not serve {api_version} and would refuse this object; it \
+                 is read all the same"
             ),
             AbsentNodes { pods, example } => write!(
                 f,
@@ -173,7 +174,8 @@ impl fmt::Display for Concern {
             AbsentTarget(target) => write!(f, "its target, {target}, is not in the files"),
             AbsentVolume { claim } => write!(
                 f,
-                "the volume of its claim {claim} is not in the files, and may pin it to a zone: add `kubectl get pv,pvc`"
+                "the volume of its claim {claim} is not in the files, and may pin it to a zone: add \
+                 `kubectl get pv,pvc`"
             ),
             TinyMemory { container } => {
                 write!(f, "container {container} requests under 1Ki of memory: `m` means thousandths, `Mi` mebibytes")

@@ -6,7 +6,8 @@ use crate::manifest::{Input, read_bytes, templates};
 /// A Deployment whose pod spec has these extra fields, in flow style.
 fn deployment(name: &str, replicas: u32, requests: &str, extra: &str) -> String {
     format!(
-        "---\n{{kind: Deployment, metadata: {{name: {name}}}, spec: {{replicas: {replicas}, selector: {{matchLabels: {{app: {name}}}}},\n \
+        "---\n{{kind: Deployment, metadata: {{name: {name}}}, spec: {{replicas: {replicas}, \
+         selector: {{matchLabels: {{app: {name}}}}},\n \
          template: {{metadata: {{labels: {{app: {name}}}}},\n  \
          spec: {{containers: [{{name: app, resources: {{requests: {{{requests}}}}}}}], {extra}}}}}}}}}\n"
     )

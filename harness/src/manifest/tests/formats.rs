@@ -68,7 +68,8 @@ fn every_container_and_encoding_gives_the_same_input() {
 
 #[test]
 fn plain_scalars_are_typed_as_kubectl_types_them() {
-    let text = "k: [yes, OFF, yEs, tRue, 0644, 08, 0x1f, 1_000, 1e3, .5, 12e3456, 1.2.3, ~, '1', !!str 2, -inf, 100m, 2001-01-01]";
+    let text = "k: [yes, OFF, yEs, tRue, 0644, 08, 0x1f, 1_000, 1e3, .5, 12e3456, 1.2.3, ~, '1', \
+        !!str 2, -inf, 100m, 2001-01-01]";
     let expected = json!([
         true,
         false,
@@ -100,7 +101,8 @@ fn a_merge_key_overrides_what_is_before_it() {
 
 #[test]
 fn written_strings_stay_strings() {
-    let object = json!({"y": ["y", "No", "on", "12e3456", "1e3", "0644", "08", "1_000", "0x1f", "0b1", "1.", "+1", "null", "", "a: b", "#", "<<"]});
+    let object = json!({"y": ["y", "No", "on", "12e3456", "1e3", "0644", "08", "1_000", "0x1f", "0b1",
+        "1.", "+1", "null", "", "a: b", "#", "<<"]});
     assert_eq!(documents(&write::yaml(std::slice::from_ref(&object)).unwrap()), [object]);
 }
 

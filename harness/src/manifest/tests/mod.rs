@@ -35,7 +35,8 @@ fn node(name: &str, labels: &str) -> String {
 fn autoscaler(version: &str, metadata: &str, spec: &str) -> String {
     let spec = format!("{{scaleTargetRef: {{kind: Deployment, name: web}}, maxReplicas: 5, {spec}}}");
     format!(
-        "---\n{{apiVersion: autoscaling/{version}, kind: HorizontalPodAutoscaler, metadata: {{name: h, {metadata}}}, spec: {spec}}}\n"
+        "---\n{{apiVersion: autoscaling/{version}, kind: HorizontalPodAutoscaler, metadata: {{name: \
+         h, {metadata}}}, spec: {spec}}}\n"
     )
 }
 

@@ -14,7 +14,8 @@ fn a_template_gets_the_api_servers_defaults() {
         "minReadySeconds: 3",
         "hostNetwork: true, terminationGracePeriodSeconds: 8, initContainers: [{name: s, restartPolicy: Always}], \
          containers: [{name: a, image: 'host:5000/web', ports: [{containerPort: 80}], \
-           resources: {requests: {cpu: 0.1}, limits: {cpu: 1, memory: 1Mi}}, readinessProbe: {initialDelaySeconds: 10}, \
+           resources: {requests: {cpu: 0.1}, limits: {cpu: 1, memory: 1Mi}}, readinessProbe: \
+            {initialDelaySeconds: 10}, \
            lifecycle: {preStop: {exec: {command: [sh, -c, 'sleep 20; exit']}}}}]",
     ));
     let workload = &input.workloads[0].workload;
@@ -28,7 +29,8 @@ fn a_template_gets_the_api_servers_defaults() {
 
 #[test]
 fn a_claim_pins_its_pod_whatever_the_order() {
-    let text = "{kind: Pod, metadata: {name: p}, spec: {containers: [{name: a}], volumes: [{persistentVolumeClaim: {claimName: c}}]}}\n\
+    let text = "{kind: Pod, metadata: {name: p}, spec: {containers: [{name: a}], volumes: \
+        [{persistentVolumeClaim: {claimName: c}}]}}\n\
         ---\n{kind: PersistentVolumeClaim, metadata: {name: c}, spec: {volumeName: v}}\n\
         ---\n{kind: PersistentVolume, metadata: {name: v, labels: {topology.kubernetes.io/zone: b__c}}}\n";
     let nodes = ["a", "b", "c"].map(|zone| node(zone, &format!("topology.kubernetes.io/zone: {zone}")));
@@ -53,7 +55,8 @@ fn every_autoscaler_version_says_the_same() {
     let flat = r#"{"type": "Pods", "pods": {"metricName": "rps", "targetAverageValue": "1500m"}}"#;
     let behavior = r#"autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": null, "ScaleDown": {"SelectPolicy": "Min",
         "StabilizationWindowSeconds": null, "Policies": [{"Type": "Pods", "Value": 2, "PeriodSeconds": 60}]}}'"#;
-    let current = "metrics: [{type: Pods, pods: {metric: {name: rps}, target: {type: AverageValue, averageValue: 1.5}}}, \
+    let current = "metrics: [{type: Pods, pods: {metric: {name: rps}, target: {type: AverageValue, \
+        averageValue: 1.5}}}, \
         {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 50}}}], \
         behavior: {scaleDown: {selectPolicy: Min, policies: [{type: Pods, value: 2, periodSeconds: 60}]}}";
     let texts = [
@@ -124,7 +127,8 @@ fn plugins_are_switched_and_weighted() {
 fn old_resource_plugins_become_strategies() {
     let swap = |name| {
         format!(
-            "plugins: {{score: {{disabled: [{{name: NodeResourcesLeastAllocated}}], enabled: [{{name: {name}, weight: 3}}]}}}}"
+            "plugins: {{score: {{disabled: [{{name: NodeResourcesLeastAllocated}}], enabled: \
+             [{{name: {name}, weight: 3}}]}}}}"
         )
     };
     let packing = rules(20, &swap("NodeResourcesMostAllocated"));
@@ -149,7 +153,8 @@ fn old_resource_plugins_become_strategies() {
 #[test]
 fn a_second_scheduler_is_found_in_its_config_map() {
     let input = input(
-        "kind: ConfigMap\nmetadata: {name: c}\ndata:\n  config.yaml: |\n    kind: KubeSchedulerConfiguration\n    profiles:\n    \
+        "kind: ConfigMap\nmetadata: {name: c}\ndata:\n  config.yaml: |\n    kind: \
+         KubeSchedulerConfiguration\n    profiles:\n    \
          - {schedulerName: second, pluginConfig: [{name: PodTopologySpread, args: {defaultingType: List}}]}\n",
     );
     assert_eq!(input.profile(sym(&input, "second")).unwrap().default_constraints, Some(Vec::new()));

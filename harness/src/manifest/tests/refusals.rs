@@ -32,28 +32,50 @@ fn each_refusal_names_its_field() {
         (web("strategy: Recreate", ""), "spec.strategy: Invalid value: \"Recreate\": must be a map"),
         (web("strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 0%}}", ""), "may not be 0 when `maxSurge` is 0"),
         (web("", "").replacen("app: web", "app: other", 1), "`selector` does not match template `labels`"),
-        (web("", "").replace("selector: {matchLabels: {app: web}}, ", ""), "default/web: spec.selector: Required value"),
+        (
+            web("", "").replace("selector: {matchLabels: {app: web}}, ", ""),
+            "default/web: spec.selector: Required value",
+        ),
         (web("", "").replace("name: web", "name: Web"), "metadata.name: Invalid value: \"Web\""),
         (web("", "containers: []"), "spec.template.spec.containers: Required value"),
-        (web("", "nodeSelector: {spot: yes}"), "nodeSelector.spot: Invalid value: true: must be a string: put it in quotes"),
+        (
+            web("", "nodeSelector: {spot: yes}"),
+            "nodeSelector.spot: Invalid value: true: must be a string: put it in quotes",
+        ),
         (web("", "tolerations: [{value: x}]"), "tolerations[0].operator: Required value: operator must be Exists"),
-        (web("", "topologySpreadConstraints: {maxSkew: 1}"), "topologySpreadConstraints: Invalid value: a map: must be a list"),
+        (
+            web("", "topologySpreadConstraints: {maxSkew: 1}"),
+            "topologySpreadConstraints: Invalid value: a map: must be a list",
+        ),
         (changed("maxSkew: 1", "maxSkew: 0"), "[0].maxSkew: Invalid value: 0: must be greater than or equal to 1"),
-        (changed("DoNotSchedule", "Never"), "Unsupported value: \"Never\": supported values: \"DoNotSchedule\", \"ScheduleAnyway\""),
+        (
+            changed("DoNotSchedule", "Never"),
+            "Unsupported value: \"Never\": supported values: \"DoNotSchedule\", \"ScheduleAnyway\"",
+        ),
         (changed("DoNotSchedule", "ScheduleAnyway, minDomains: 2"), "[0].minDomains: Invalid value: 2: can only use"),
         (spreads(&[spread("zone", ""), spread("zone", "")]), "[1]: Duplicate value: \"{zone, DoNotSchedule}\""),
         (resources("{requests: {memory: 1GB}}"), "requests.memory: Invalid value: \"1GB\": quantities must"),
-        (resources("{requests: {memory: 9Ei}}"), "requests.memory: Invalid value: \"9Ei\": skewhunt's limit for a quantity is 2Pi"),
+        (
+            resources("{requests: {memory: 9Ei}}"),
+            "requests.memory: Invalid value: \"9Ei\": skewhunt's limit for a quantity is 2Pi",
+        ),
         (resources("{requests: {cpu: 2}, limits: {cpu: 1500m}}"), "must be less than or equal to cpu limit of 1500m"),
         (resources("{requests: {CPU: 2}}"), "requests.CPU: Invalid key: must be a standard resource"),
         (web("", "").replace("name: web", "name: web, annotations: {skewhunt/format: '2'}"), "reads format \"1\" only"),
-        (autoscaler("v2", "", "minReplicas: 6"), "spec.maxReplicas: Invalid value: 5: must be greater than or equal to `minReplicas`"),
+        (
+            autoscaler("v2", "", "minReplicas: 6"),
+            "spec.maxReplicas: Invalid value: 5: must be greater than or equal to `minReplicas`",
+        ),
         (
             autoscaler("v2", "", "metrics: [{type: Resource, resource: {name: cpu, targetAverageUtilization: 50}}]"),
             "spec.metrics[0].resource.target: Required value",
         ),
-        ("{kind: CassandraDatacenter, metadata: {name: d}, spec: {clusterName: c, size: 1, racks: [{name: a}, {name: b}]}}".into(),
-         "spec.size: Invalid value: 1: cannot be smaller than the number of racks (2)"),
+        (
+            "{kind: CassandraDatacenter, metadata: {name: d}, spec: {clusterName: c, size: 1, racks: \
+         [{name: a}, {name: b}]}}"
+                .into(),
+            "spec.size: Invalid value: 1: cannot be smaller than the number of racks (2)",
+        ),
     ];
     for (text, expected) in cases {
         assert!(refusal(&text).contains(expected), "{expected}: {}", refusal(&text));

@@ -25,7 +25,8 @@ fn each_cause_gives_one_warning() {
         (
             web("", "nodeSelecter: {a: b}"),
             34,
-            "f: Deployment default/web: unknown field \"spec.template.spec.nodeSelecter\" (did you mean `nodeSelector`?)",
+            "f: Deployment default/web: unknown field \"spec.template.spec.nodeSelecter\" (did you \
+             mean `nodeSelector`?)",
         ),
         (web("topologySpreadConstraints: []", ""), 34, pod_level),
         (web("", "containers: [{name: a, affinity: {}}]"), 34, pod_level),

@@ -18,7 +18,8 @@ fn pod(name: &str, owner: &str, labels: &str, node: &str, minute: u32) -> String
         9 - minute
     );
     format!(
-        "---\n{{kind: Pod, metadata: {metadata}, spec: {{nodeName: {node}, containers: [{{name: app, image: web}}]}}}}\n"
+        "---\n{{kind: Pod, metadata: {metadata}, spec: {{nodeName: {node}, containers: [{{name: \
+         app, image: web}}]}}}}\n"
     )
 }
 
@@ -117,7 +118,8 @@ fn pods_on_absent_nodes_stay_bound_and_apart() {
 
 #[test]
 fn a_datacenter_is_split_into_racks_and_owns_their_stateful_sets() {
-    let datacenter = "{kind: CassandraDatacenter, metadata: {name: dc}, spec: {clusterName: c, size: 4, nodeAffinityLabels: {pool: db}, \
+    let datacenter = "{kind: CassandraDatacenter, metadata: {name: dc}, spec: {clusterName: c, \
+        size: 4, nodeAffinityLabels: {pool: db}, \
         racks: [{name: r1, nodeAffinityLabels: {zone: a}}, {name: r2, affinityLabels: {zone: b}}]}}\n";
     let owner = "ownerReferences: [{kind: CassandraDatacenter, name: dc, controller: true}]";
     let set = web("", "")
@@ -128,9 +130,8 @@ fn a_datacenter_is_split_into_racks_and_owns_their_stateful_sets() {
     let nodes = node("a", "zone: a, pool: db") + &node("b", "zone: b, pool: db") + &node("c", "zone: b");
     let input = input(&format!("{datacenter}{set}{member}{nodes}"));
     let ([declared], snapshot) = (&input.workloads[..], &input.snapshot) else { panic!("one workload") };
-    assert!(
-        matches!(&declared.workload.kind, Kind::StatefulSet(set) if set.management == Management::Parallel && set.zonal_volumes)
-    );
+    assert!(matches!(&declared.workload.kind, Kind::StatefulSet(set)
+            if set.management == Management::Parallel && set.zonal_volumes));
     assert_eq!((declared.identity.kind, declared.running.as_ref().unwrap().pods[0].ordinal), (OwnerKind::Other, 3));
     for (rack, home) in templates(&declared.workload).into_iter().zip(["a", "b"]) {
         let allowed = snapshot.nodes.iter().filter(|node| rack.node_affinity.admits(node, &snapshot.symbols));

@@ -87,7 +87,7 @@ fn volumes(specs: &[&PodSpec], symbols: &Symbols) -> Vec<Value> {
     let pair = |(namespace, terms): (Sym, &Vec<_>)| {
         let name = claim_name(namespace, terms, symbols);
         let claim = metadata(&name, namespace, symbols);
-        let bound = Some(json!({"pv.kubernetes.io/bind-completed": "yes"}));
+        let bound = with(claim.clone(), "annotations", Some(json!({"pv.kubernetes.io/bind-completed": "yes"})));
         [
             json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": {
                 "accessModes": ["ReadWriteMany"],
@@ -96,7 +96,7 @@ fn volumes(specs: &[&PodSpec], symbols: &Symbols) -> Vec<Value> {
                 "claimRef": claim,
                 "nodeAffinity": {"required": node_terms(terms, symbols)},
             }}),
-            json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": with(claim, "annotations", bound), "spec": {
+            json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": bound, "spec": {
                 "accessModes": ["ReadWriteMany"],
                 "resources": {"requests": {"storage": "1Gi"}},
                 "volumeName": name,
@@ -152,12 +152,13 @@ fn controller(controller: &Controller, example: Option<&PodSpec>, symbols: &Symb
         _ => selector(&controller.selector, symbols),
     };
     let identity = reference(controller.identity, symbols);
-    json!({"apiVersion": identity["apiVersion"], "kind": identity["kind"], "metadata": lean(metadata), "spec": lean(json!({
+    let body = lean(json!({
         "replicas": controller.replicas,
         "serviceName": (kind == OwnerKind::StatefulSet).then_some(name),
         "selector": selector,
         "template": template(&spec, symbols),
-    }))})
+    }));
+    json!({"apiVersion": identity["apiVersion"], "kind": identity["kind"], "metadata": lean(metadata), "spec": body})
 }
 
 fn pod_name(pod: &Pod, index: usize, symbols: &Symbols) -> String {
@@ -188,6 +189,7 @@ pub fn with_record(mut object: Value, spec: &PodSpec, record: &PodRecord, symbol
             .then(|| json!([{"name": name, "image": image, "imageID": "", "ready": true, "restartCount": restarts}]))
     };
     let sidecar = spec.containers.iter().position(|container| container.role == Role::Sidecar);
+    let sidecar = sidecar.and_then(|at| status(&object["spec"]["initContainers"][at], record.sidecar_restarts));
     let ready = record.readiness.map(|Readiness { status, since }| {
         [lean(json!({"type": "Ready", "status": name_of(STATUSES, status), "lastTransitionTime": since.map(time)}))]
     });
@@ -196,7 +198,7 @@ pub fn with_record(mut object: Value, spec: &PodSpec, record: &PodRecord, symbol
         "startTime": record.started.map(time),
         "conditions": ready,
         "containerStatuses": status(&object["spec"]["containers"][0], record.restarts),
-        "initContainerStatuses": sidecar.and_then(|at| status(&object["spec"]["initContainers"][at], record.sidecar_restarts)),
+        "initContainerStatuses": sidecar,
     }));
     let metadata = &mut object["metadata"];
     metadata["uid"] = (record.uid != Sym::EMPTY).then(|| &symbols[record.uid]).into();

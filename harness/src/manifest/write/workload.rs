@@ -62,7 +62,8 @@ fn object(workload: &Workload, name: &str, replicas: u32, own: &Selector, spec: 
         Kind::StatefulSet(set) => stateful(set, name, &mut body),
     }
     body["template"] = template(spec, symbols);
-    json!({"apiVersion": "apps/v1", "kind": identity(workload, symbols)["kind"], "metadata": lean(metadata), "spec": body})
+    let identity = identity(workload, symbols);
+    json!({"apiVersion": "apps/v1", "kind": identity["kind"], "metadata": lean(metadata), "spec": body})
 }
 
 fn stateful(set: &Stateful, name: &str, body: &mut Value) {
