@@ -1,1 +1,12 @@
-//! The real control plane.
+//! Puts the model before the real Kubernetes: etcd, the API server, the scheduler and the controllers, on loopback.
+//!
+//! Nothing here reads a kubeconfig or speaks to any server but those that it started.
+
+mod binaries;
+mod plane;
+pub mod random;
+mod timing;
+
+pub use binaries::{Binaries, BinaryArgs};
+pub use plane::Plane;
+pub use timing::real_time_per_pod;

@@ -1,0 +1,205 @@
+//! A small client for our own API server. It trusts one certificate, made for this run, and uses no proxy.
+
+use std::io::{BufRead, BufReader};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{fmt, thread};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use ureq::http::{Method, Request, StatusCode};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Body};
+
+/// How many requests may be under way at once.
+pub const CONNECTIONS: usize = 8;
+
+#[derive(Clone)]
+pub struct Api {
+    agent: Agent,
+    port: u16,
+    token: Option<String>,
+}
+
+/// An answer other than success.
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: StatusCode,
+    message: String,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the API server answered {}: {}", self.status, self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// Turns a refusal with one of these statuses into `None`.
+pub fn unless<T>(statuses: &[StatusCode], result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.downcast_ref().is_some_and(|no: &Refusal| statuses.contains(&no.status)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl Api {
+    pub fn new(port: u16, certificate_pem: &str, token: String) -> Result<Api> {
+        #[allow(deprecated, reason = "its replacement would build a second cryptography library")]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(Arc::new(provider))
+            .root_certs(RootCerts::new_with_certs(&[Certificate::from_pem(certificate_pem.as_bytes())?]))
+            .build();
+        let config = Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .max_idle_connections_per_host(CONNECTIONS)
+            .timeout_connect(Some(Duration::from_secs(30)))
+            .timeout_recv_response(Some(Duration::from_secs(90)))
+            .tls_config(tls);
+        Ok(Api { agent: config.build().into(), port, token: Some(token) })
+    }
+
+    /// A client for another component that serves the same certificate.
+    pub fn anonymous_at(&self, port: u16) -> Api {
+        Api { agent: self.agent.clone(), port, token: None }
+    }
+
+    fn open(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Body> {
+        let media = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
+        let mut request = Request::builder().method(method).uri(format!("https://127.0.0.1:{}{path}", self.port));
+        if let Some(token) = &self.token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        let response = match body {
+            Some(body) => self.agent.run(request.header("Content-Type", media).body(body.to_string())?),
+            None => self.agent.run(request.body(())?),
+        };
+        let (head, mut body) = response.with_context(|| format!("no answer to {path}"))?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let text = body.read_to_string()?;
+        let message = serde_json::from_str::<Value>(&text).ok().and_then(|v| Some(v["message"].as_str()?.to_owned()));
+        Err(Refusal { status: head.status, message: message.unwrap_or(text) }.into())
+    }
+
+    fn send(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value> {
+        Ok(serde_json::from_reader(BufReader::new(self.open(method, path, body)?.into_reader()))?)
+    }
+
+    pub fn text(&self, path: &str) -> Result<String> {
+        Ok(self.open(Method::GET, path, None)?.read_to_string()?)
+    }
+
+    pub fn get(&self, path: &str) -> Result<Value> {
+        self.send(Method::GET, path, None)
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Result<Value> {
+        self.send(Method::POST, path, Some(body))
+    }
+
+    pub fn create(&self, object: &Value) -> Result<Value> {
+        let created = self.post(&collection(object), object);
+        created.with_context(|| format!("cannot create {} {}", kind(object), name(object)))
+    }
+
+    pub fn replace(&self, object: &Value) -> Result<Value> {
+        self.send(Method::PUT, &path(object), Some(object))
+    }
+
+    /// Applies a JSON merge patch, which replaces lists whole.
+    pub fn patch(&self, path: &str, patch: &Value) -> Result<Value> {
+        self.send(Method::PATCH, path, Some(patch))
+    }
+
+    /// Removes an object or a collection at once, if it is there.
+    pub fn delete(&self, path: &str) -> Result<()> {
+        self.delete_within(path, 0)
+    }
+
+    /// Leaves a bound pod terminating until its kubelet removes it.
+    pub fn delete_within(&self, path: &str, grace_seconds: u32) -> Result<()> {
+        // Without the policy, a ReplicationController would wait for a garbage collector.
+        let path = format!("{path}?gracePeriodSeconds={grace_seconds}&propagationPolicy=Background");
+        unless(&[StatusCode::NOT_FOUND], self.send(Method::DELETE, &path, None)).map(drop)
+    }
+
+    /// A collection's objects, and the events that follow. The channel closes when the server ends the watch.
+    pub fn watch(&self, collection: &str) -> Result<(Vec<Value>, Receiver<Value>)> {
+        let list = self.get(collection)?;
+        let since = text(&list["metadata"]["resourceVersion"]);
+        let events = self.open(Method::GET, &format!("{collection}?watch=1&resourceVersion={since}"), None)?;
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            let lines = BufReader::new(events.into_reader()).lines().map_while(Result::ok);
+            lines.map_while(|line| serde_json::from_str(&line).ok()).try_for_each(|event| sender.send(event).ok())
+        });
+        Ok((items(&list["items"]).to_vec(), receiver))
+    }
+}
+
+/// A string, or nothing.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// A list, or nothing.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn kind(object: &Value) -> &str {
+    text(&object["kind"])
+}
+
+pub fn name(object: &Value) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+/// `None` for the kinds that have no namespace.
+pub fn namespace(object: &Value) -> Option<&str> {
+    let global = matches!(kind(object), "Node" | "Namespace" | "PersistentVolume" | "StorageClass");
+    (!global).then(|| object["metadata"]["namespace"].as_str().unwrap_or("default"))
+}
+
+/// The node that a pod is bound to.
+pub fn node_of(pod: &Value) -> Option<&str> {
+    pod["spec"]["nodeName"].as_str()
+}
+
+/// Why the scheduler could not place a pod, once it has tried.
+pub fn unschedulable(pod: &Value) -> Option<&str> {
+    let mut conditions = items(&pod["status"]["conditions"]).iter();
+    conditions.find(|c| c["type"] == "PodScheduled" && c["status"] == "False").map(|c| text(&c["message"]))
+}
+
+pub fn collection(object: &Value) -> String {
+    let version = text(&object["apiVersion"]);
+    let root = if version.contains('/') { "apis" } else { "api" };
+    let scope = namespace(object).map(|namespace| format!("namespaces/{namespace}/")).unwrap_or_default();
+    let kind = kind(object).to_lowercase();
+    format!("/{root}/{version}/{scope}{kind}{}", if kind.ends_with('s') { "es" } else { "s" })
+}
+
+pub fn path(object: &Value) -> String {
+    format!("{}/{}", collection(object), name(object))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn objects_have_upstreams_paths() {
+        let at = |version, kind| path(&json!({"apiVersion": version, "kind": kind, "metadata": {"name": "a"}}));
+        assert_eq!(at("v1", "Node"), "/api/v1/nodes/a");
+        assert_eq!(at("apps/v1", "ReplicaSet"), "/apis/apps/v1/namespaces/default/replicasets/a");
+        assert_eq!(at("storage.k8s.io/v1", "StorageClass"), "/apis/storage.k8s.io/v1/storageclasses/a");
+    }
+}

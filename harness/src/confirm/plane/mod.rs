@@ -1,0 +1,195 @@
+//! A real control plane on loopback, in a temporary folder, with no kubelets.
+//!
+//! etcd and the API server last as long as the [`Plane`]. The scheduler and the controller manager start afresh for
+//! each case, so that no cache or queue carries over.
+
+pub mod api;
+mod load;
+mod process;
+pub mod scheduler;
+
+use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, TcpListener};
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::json;
+
+use self::api::Api;
+use self::process::{Folder, Process};
+use super::Binaries;
+
+/// How long anything that should take a moment may take on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Each of these would change what we submit, or wait for a controller that does not run here.
+const UNWANTED_ADMISSION: &str = "ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds,RuntimeClass,\
+                                  StorageObjectInUseProtection";
+
+/// Requests a second that a component may make: in effect, no limit.
+const CLIENT_RATE: u32 = 5000;
+
+/// Fields drop in order: the clients, then the servers, then their folder.
+pub struct Plane {
+    pub api: Api,
+    pub binaries: Binaries,
+    /// The collections that may hold something of the current case.
+    used: BTreeSet<String>,
+    controllers: Option<Process>,
+    scheduler: Option<Process>,
+    servers: Vec<Process>,
+    folder: Folder,
+}
+
+impl Plane {
+    pub fn start(binaries: &Binaries) -> Result<Plane> {
+        // Another program can take a free port before the component binds it.
+        let lost_port = |error: &anyhow::Error| error.to_string().contains("address already in use");
+        Plane::start_once(binaries).or_else(|e| if lost_port(&e) { Plane::start_once(binaries) } else { Err(e) })
+    }
+
+    fn start_once(binaries: &Binaries) -> Result<Plane> {
+        let [api_port, etcd_port, peer_port] = free_ports()?;
+        let folder = Folder::new()?;
+        let mut plane = Plane {
+            api: write_credentials(&folder, api_port)?,
+            binaries: binaries.clone(),
+            used: BTreeSet::new(),
+            controllers: None,
+            scheduler: None,
+            servers: Vec::new(),
+            folder,
+        };
+        plane.start_etcd(etcd_port, peer_port)?;
+        plane.start_api_server(api_port, etcd_port)?;
+        Ok(plane)
+    }
+
+    fn start_etcd(&mut self, port: u16, peer_port: u16) -> Result<()> {
+        let (clients, peers) = (format!("http://127.0.0.1:{port}"), format!("http://127.0.0.1:{peer_port}"));
+        let mut command = Command::new(&self.binaries.etcd);
+        command
+            .args(["--data-dir=etcd", "--heartbeat-interval=50", "--election-timeout=250"])
+            .args(["--listen-client-urls", &clients, "--advertise-client-urls", &clients])
+            .args(["--listen-peer-urls", &peers, "--initial-advertise-peer-urls", &peers])
+            .arg(format!("--initial-cluster=default={peers}"))
+            // As a variable, so that an etcd without the flag only warns.
+            .env("ETCD_UNSAFE_NO_FSYNC", "true");
+        self.servers.push(Process::start("etcd", &mut command, &self.folder)?);
+        self.wait("etcd to start", |plane| {
+            Ok(plane.servers[0].new_lines()?.iter().any(|line| line.contains("ready to serve client")).then_some(()))
+        })
+    }
+
+    fn start_api_server(&mut self, port: u16, etcd_port: u16) -> Result<()> {
+        let mut command = Command::new(&self.binaries.api_server);
+        command
+            .args(["--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none"])
+            .args([format!("--secure-port={port}"), format!("--etcd-servers=http://127.0.0.1:{etcd_port}")])
+            .args(["--cert-dir=.", "--tls-cert-file=server.crt", "--tls-private-key-file=server.key"])
+            .args(["--token-auth-file=tokens.csv", "--anonymous-auth=false", "--service-account-key-file=server.crt"])
+            .args(["--service-cluster-ip-range=10.0.0.0/24", "--enable-priority-and-fairness=false"])
+            .args(["--profiling=false", "--delete-collection-workers=4"])
+            .arg(format!("--disable-admission-plugins={UNWANTED_ADMISSION}"))
+            .env("GOGC", "300");
+        match self.minor() {
+            ..20 => command.arg("--insecure-port=0"),
+            _ => command.args(["--service-account-signing-key-file=server.key", "--service-account-issuer=skewhunt"]),
+        };
+        self.servers.push(Process::start("kube-apiserver", &mut command, &self.folder)?);
+        self.wait("kube-apiserver to start", |plane| {
+            Ok(plane.api.text("/readyz").and_then(|_| plane.api.text("/api/v1/namespaces/default")).ok().map(drop))
+        })
+    }
+
+    /// Starts these controllers of kube-controller-manager, and no others.
+    pub fn start_controllers(&mut self, controllers: &[&str]) -> Result<()> {
+        let mut command = Command::new(&self.binaries.controller_manager);
+        command
+            .args(["--kubeconfig=kubeconfig", "--leader-elect=false", "--secure-port=0"])
+            .args([format!("--kube-api-qps={CLIENT_RATE}"), format!("--kube-api-burst={CLIENT_RATE}")])
+            .arg(format!("--controllers={}", controllers.join(",")))
+            .args((self.minor() < 23).then_some("--port=0"));
+        self.controllers = None;
+        self.controllers = Some(Process::start("kube-controller-manager", &mut command, &self.folder)?);
+        Ok(())
+    }
+
+    pub fn minor(&self) -> u32 {
+        self.binaries.release.minor()
+    }
+
+    /// Fails if the user has interrupted us or a component has stopped.
+    pub fn check(&mut self) -> Result<()> {
+        not_interrupted()?;
+        self.servers.iter_mut().chain(&mut self.scheduler).chain(&mut self.controllers).try_for_each(Process::check)
+    }
+
+    /// Names the component behind an error, if one has stopped: its end says more than a broken connection.
+    pub fn explain(&mut self, error: anyhow::Error) -> anyhow::Error {
+        thread::sleep(Duration::from_millis(100));
+        self.check().err().unwrap_or(error)
+    }
+
+    /// Polls, ever more rarely, until `ready` gives a value.
+    pub fn wait<T>(&mut self, what: &str, mut ready: impl FnMut(&mut Plane) -> Result<Option<T>>) -> Result<T> {
+        let started = Instant::now();
+        loop {
+            thread::sleep((started.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(200)));
+            self.check()?;
+            if let Some(value) = ready(self)? {
+                return Ok(value);
+            }
+            ensure!(started.elapsed() < PATIENCE, "waited {} s for {what}", PATIENCE.as_secs());
+        }
+    }
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes every control plane's next wait fail, so that it is taken down in order.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+fn not_interrupted() -> Result<()> {
+    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+    Ok(())
+}
+
+fn free_ports<const N: usize>() -> Result<[u16; N]> {
+    let mut ports = [0; N];
+    // Held until all are chosen, so that they differ.
+    let mut listeners = Vec::new();
+    for port in &mut ports {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on 127.0.0.1")?;
+        *port = listener.local_addr()?.port();
+        listeners.push(listener);
+    }
+    Ok(ports)
+}
+
+/// Makes a certificate and a token for this run alone, and a client that has them.
+fn write_credentials(folder: &Folder, port: u16) -> Result<Api> {
+    let server = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
+    let mut secret = [0; 16];
+    #[allow(deprecated, reason = "its replacement would build a second cryptography library")]
+    let random = rustls::crypto::ring::default_provider().secure_random;
+    random.fill(&mut secret).map_err(|_| anyhow!("the system gave no random bytes"))?;
+    let token = format!("{:032x}", u128::from_le_bytes(secret));
+    let kubeconfig = json!({
+        "apiVersion": "v1", "kind": "Config", "current-context": "skewhunt",
+        "clusters": [{"name": "skewhunt", "cluster": {
+            "server": format!("https://127.0.0.1:{port}"), "certificate-authority": "server.crt"}}],
+        "users": [{"name": "skewhunt", "user": {"token": token}}],
+        "contexts": [{"name": "skewhunt", "context": {"cluster": "skewhunt", "user": "skewhunt"}}],
+    });
+    folder.write("server.crt", server.cert.pem())?;
+    folder.write("server.key", server.signing_key.serialize_pem())?;
+    folder.write("tokens.csv", format!("{token},skewhunt,skewhunt,system:masters\n"))?;
+    folder.write("kubeconfig", kubeconfig.to_string())?;
+    Api::new(port, &server.cert.pem(), token)
+}

@@ -1,0 +1,51 @@
+//! How many nodes the scheduler scores in a cluster of over 100. Which ones varies with its threads; the number does not.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use skewhunt_core::scheduler::nodes_to_find;
+
+use super::dice::Dice;
+use super::recorder::offer;
+use crate::confirm::plane::Plane;
+use crate::confirm::plane::scheduler::Output;
+
+/// One decision on a large cluster.
+#[derive(Debug, serde::Serialize)]
+pub struct Sample {
+    pub nodes: usize,
+    pub feasible: usize,
+    /// `percentageOfNodesToScore`, where it was set.
+    pub percentage: Option<u32>,
+    pub scored: usize,
+    pub predicted: usize,
+}
+
+/// One cluster, first with the adaptive percentage and then with a configured one.
+pub fn samples(plane: &mut Plane, dice: &mut Dice) -> Result<Vec<Sample>> {
+    let nodes = dice.between(210, 400);
+    let feasible = nodes - dice.between(0, nodes / 4);
+    let objects: Vec<_> = (0..nodes).map(|number| node(number, number >= feasible)).collect();
+    let pods = [pod("adaptive"), pod("configured")];
+    plane.reset(&objects, &pods)?;
+    let mut samples = Vec::new();
+    for (pod, percentage) in pods.iter().zip([None, Some(dice.between(1, 100) as u32)]) {
+        let configuration = percentage.map(|percentage| json!({"percentageOfNodesToScore": percentage}));
+        plane.start_scheduler(configuration.as_ref(), Output::Scores)?;
+        let scored = offer(plane, pod)?["totals"].as_object().map_or(0, |totals| totals.len());
+        let predicted = nodes_to_find(nodes, percentage).min(feasible);
+        samples.push(Sample { nodes, feasible, percentage, scored, predicted });
+    }
+    Ok(samples)
+}
+
+fn node(number: usize, cordoned: bool) -> Value {
+    json!({
+        "apiVersion": "v1", "kind": "Node", "metadata": {"name": format!("n{number}")},
+        "spec": {"unschedulable": cordoned}, "status": {"allocatable": {"cpu": "4", "memory": "16Gi", "pods": "110"}},
+    })
+}
+
+fn pod(name: &str) -> Value {
+    let containers = json!([{"name": "app", "image": "example.com/app:1"}]);
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": {"containers": containers}})
+}
