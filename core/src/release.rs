@@ -88,6 +88,10 @@ quirks! {
     // Requests and filters.
     /// A bound pod's floored request leaves sidecars out of the containers' sum.
     BoundFloorOmitsSidecars: 29..=31,
+    /// An extended resource that only init containers name, at zero, is not requested.
+    InitZeroIsNoRequest: 18..=21,
+    /// The incoming pod's namespace selector takes in every namespace if it would match one with no labels.
+    SelectorSeesBareNamespace: 34..,
     /// Host ports of sidecars are held and checked.
     SidecarPorts: 34..,
     /// Fit comes before ports, node affinity and taints.
@@ -100,6 +104,8 @@ quirks! {
     HardSpreadCountsAllNodes: 18..=23,
     /// Hard spread passes every node when no node has its keys.
     HardSpreadPassesWithoutDomains: 18,
+    /// Where spreading counts the pods of a node that lacks the key, they count in the domain whose value is empty.
+    KeylessIsBlank: 19..,
     /// The selector `{}` counts no pod.
     EmptySelectorCountsNothing: 27..,
     /// The first pod of a group that wants to be together may go to a node without the key.
@@ -108,6 +114,10 @@ quirks! {
     // Scores.
     /// Soft spread adds up raw counts, ignores maxSkew, and has weight 1.
     LinearSpreadScore: 18,
+    /// Preferred node affinity ignores `matchFields`.
+    PreferenceIgnoresNames: 18..=19,
+    /// NodeResourcesFit's score leaves out the incoming pod's overhead.
+    FitScoreOmitsOverhead: 22..=23,
     /// The raw soft spread score is rounded, not truncated.
     SpreadScoreRounds: 24..,
     /// With nothing to spread, every node scores 100.
@@ -178,6 +188,14 @@ quirks! {
     OversizeIsUnresolvable: 34..,
     /// Nodes that `matchFields` rules out are dropped before any filter runs.
     NamesPrefilter: 24..,
+    /// One term whose `matchFields` contradict each other rules out every node, and the message counts them.
+    AnyTermConflicts: 24..=25,
+    /// Where those `matchFields` name a node that does not exist, the cycle fails.
+    UnknownNameFails: 24..=29,
+    /// The nodes that were dropped are ones that preemption cannot help.
+    DroppedIsUnresolvable: 30..,
+    /// The nodes that were dropped have a reason of their own.
+    DroppedReason: 32..,
     /// A volume's reason speaks of the "PersistentVolume's node affinity".
     PersistentVolumeReason: 33..,
 

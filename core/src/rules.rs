@@ -297,6 +297,15 @@ impl Rules {
         self.weights[scorer as usize]
     }
 
+    /// A plugin's name in upstream's log. Before NodeResourcesFit scored, each of its strategies was a plugin.
+    pub fn name_of(&self, scorer: Scorer) -> &'static str {
+        match (scorer == Scorer::NodeResourcesFit && self.has(Quirk::LegacyScorePlugins), &self.profile.fit_strategy) {
+            (true, FitStrategy::MostAllocated) => "NodeResourcesMostAllocated",
+            (true, FitStrategy::RequestedToCapacityRatio(_)) => "RequestedToCapacityRatio",
+            _ => scorer.name(self.release),
+        }
+    }
+
     pub fn set_weight(&mut self, scorer: Scorer, weight: Weight) {
         self.weights[scorer as usize] = weight;
     }

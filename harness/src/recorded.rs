@@ -99,7 +99,7 @@ fn placements(
             differences.compare(&format!("{pod}: grouped best nodes"), decision.best(), scheduler.best_nodes(offer));
         }
         let node = step.node.as_ref().and_then(|name| snapshot.node_named(snapshot.symbols.find(name)?));
-        compare(pod, step, node, &decision, &snapshot, release, differences);
+        compare(pod, step, node, &decision, &snapshot, &rules, differences);
         snapshot.pods[index].node = node;
     }
     Ok(())
@@ -111,7 +111,7 @@ fn compare(
     node: Option<NodeId>,
     model: &Decision,
     snapshot: &Snapshot,
-    release: Release,
+    rules: &Rules,
     differences: &mut Differences,
 ) {
     let name = |node: NodeId| snapshot.symbols[snapshot.nodes[node].name].to_owned();
@@ -122,12 +122,12 @@ fn compare(
     compare_scores("totals", real.totals.as_ref(), (model.feasible.len() > 1).then(|| named(&model.totals())));
     if let Some(plugins) = &real.plugins {
         let ours: BTreeMap<_, Scores> =
-            model.plugins.iter().map(|p| (p.scorer.name(release), named(&p.scores))).collect();
+            model.plugins.iter().map(|p| (rules.name_of(p.scorer), named(&p.scores))).collect();
         for plugin in plugins.keys().map(String::as_str).chain(ours.keys().copied()).collect::<BTreeSet<_>>() {
             compare_scores(plugin, plugins.get(plugin), ours.get(plugin).cloned());
         }
     }
-    differences.compare(&format!("{pod}: message"), &real.message, &model.message(release, &snapshot.symbols));
+    differences.compare(&format!("{pod}: message"), &real.message, &model.message(rules.release, &snapshot.symbols));
     if let Some(node) = node.filter(|node| !model.best().contains(node)) {
         let best: Vec<_> = model.best().into_iter().map(name).collect();
         differences.0.push(format!("{pod}: went to {}, but the model's best are {best:?}", name(node)));

@@ -16,11 +16,18 @@ fn floor(resource: Sym) -> i64 {
 pub(crate) struct Requests<'a> {
     spec: &'a PodSpec,
     rules: &'a Rules,
+    sees_overhead: bool,
+    sees_pod_level: bool,
 }
 
 impl<'a> Requests<'a> {
     pub fn new(spec: &'a PodSpec, rules: &'a Rules) -> Self {
-        Requests { spec, rules }
+        Requests { spec, rules, sees_overhead: true, sees_pod_level: rules.has(Quirk::PodLevelResources) }
+    }
+
+    /// As NodeResourcesFit's score sees the incoming pod: upstream does not tell it of every feature.
+    pub fn for_fit_score(spec: &'a PodSpec, rules: &'a Rules) -> Self {
+        Requests { spec, rules, sees_overhead: !rules.has(Quirk::FitScoreOmitsOverhead), sees_pod_level: false }
     }
 
     /// Every resource that the pod names, as the filter counts it.
@@ -71,11 +78,11 @@ impl<'a> Requests<'a> {
     }
 
     fn pod_level(&self) -> Option<&Resources> {
-        Some(&self.spec.pod_requests).filter(|own| !own.is_empty() && self.rules.has(Quirk::PodLevelResources))
+        Some(&self.spec.pod_requests).filter(|own| !own.is_empty() && self.sees_pod_level)
     }
 
     fn overhead(&self, resource: Sym) -> i64 {
-        self.spec.overhead.get(resource).unwrap_or_default().0
+        self.spec.overhead.get(resource).filter(|_| self.sees_overhead).unwrap_or_default().0
     }
 
     /// The larger of what runs together and the peak while init containers run.

@@ -21,6 +21,8 @@ pub(crate) enum Standing {
 pub(crate) struct Tally {
     pub topology: TopologyId,
     pub counts: Counts,
+    /// The domain in which the pods of counted nodes that lack the key count.
+    pub keyless: Option<DomainId>,
     by_node: Vec<i32>,
     by_domain: Vec<i32>,
     standings: Vec<Standing>,
@@ -37,7 +39,7 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub fn reset(&mut self, id: TopologyId, topology: &Topology, counts: Counts) {
-        (self.topology, self.counts) = (id, counts);
+        (self.topology, self.counts, self.keyless) = (id, counts, None);
         refill(&mut self.by_node, topology.node_count(), 0);
         refill(&mut self.standings, topology.node_count(), Standing::Counted);
         refill(&mut self.by_domain, topology.values.len(), 0);
@@ -63,7 +65,7 @@ impl Tally {
     #[inline]
     pub fn add(&mut self, node: NodeId, domain: Option<DomainId>, pods: i32, weight: i32) {
         self.by_node[node.index()] += pods * weight;
-        let Some(domain) = domain else { return };
+        let Some(domain) = domain.or(self.keyless) else { return };
         self.pods += pods;
         if self.standings[node.index()] == Standing::Ignored {
             return;
@@ -82,7 +84,7 @@ impl Tally {
 
     pub fn set_standing(&mut self, node: NodeId, domain: Option<DomainId>, standing: Standing) {
         let before = std::mem::replace(&mut self.standings[node.index()], standing);
-        let Some(domain) = domain.filter(|_| before != standing) else { return };
+        let Some(domain) = domain.or(self.keyless).filter(|_| before != standing) else { return };
         let change = |level| i32::from(standing >= level) - i32::from(before >= level);
         self.by_domain[domain.index()] += change(Standing::Counted) * self.on_node(node);
         self.domains -= u32::from(self.has_member(domain));

@@ -20,6 +20,8 @@ pub(crate) struct Topology {
     pub values: Vec<Sym>,
     /// Whether no two nodes share a domain.
     pub per_node: bool,
+    /// The domain whose value is empty, where other nodes lack the key: spreading takes the two for one.
+    pub blank: Option<DomainId>,
 }
 
 impl Topology {
@@ -95,6 +97,9 @@ impl Topologies {
             });
             topology.domains.push(domain);
         }
+        topology.blank =
+            self.numbering.get(&(Sym::EMPTY, Sym::EMPTY)).copied().filter(|_| topology.domains.contains(&NO_DOMAIN));
+        topology.per_node &= topology.blank.is_none();
         TopologyId::new(self.all.len() - 1)
     }
 

@@ -19,6 +19,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn empty(symbols: Arc<Symbols>) -> Snapshot {
+        let (nodes, specs, pods, services, controllers, namespaces, budgets) = Default::default();
+        Snapshot { symbols, nodes, specs, pods, services, controllers, namespaces, budgets }
+    }
+
     /// The label that holds this cluster's zones: the current one, unless nodes have only the old one.
     pub fn zone_key(&self) -> Sym {
         let used = |key| self.nodes.iter().any(|node| node.labels.get(key).is_some());

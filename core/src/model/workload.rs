@@ -26,11 +26,16 @@ impl Case {
     /// The same case with no topology spread constraint.
     pub fn unconstrained(&self) -> Case {
         let mut case = self.clone();
-        case.workload.template.constraints.clear();
-        if let Some(running) = &mut case.workload.running {
-            running.template.constraints.clear();
-        }
+        case.set_constraints(Vec::new());
         case
+    }
+
+    /// Gives new pods these constraints, those of a running revision too.
+    pub fn set_constraints(&mut self, constraints: Vec<Constraint>) {
+        if let Some(running) = &mut self.workload.running {
+            running.template.constraints.clone_from(&constraints);
+        }
+        self.workload.template.constraints = constraints;
     }
 
     /// The most replicas that any step asks for.

@@ -86,11 +86,13 @@ fn count(
         (!counts_nothing && comparable && matches(other)).then_some(1)
     };
     let topology = cluster.topologies.by_label(constraint.key, setup.nodes);
+    let tally = cluster.add_tally(topology, Counts::Live, weight);
+    cluster.tally_mut(tally).keyless = cluster.topologies[topology].blank.filter(|_| rules.has(Quirk::KeylessIsBlank));
     let policies = rules.has(Quirk::InclusionPolicies);
     Counted {
         key: constraint.key,
         max_skew: constraint.max_skew,
-        tally: cluster.add_tally(topology, Counts::Live, weight),
+        tally,
         matches_self: matches(own),
         honors_affinity: !policies || constraint.node_affinity_policy == Policy::Honor,
         honors_taints: policies && constraint.node_taints_policy == Policy::Honor,

@@ -17,6 +17,12 @@ pub enum Reason {
     NodeAffinity,
     /// The profile's `addedAffinity`.
     EnforcedAffinity,
+    /// The pod's `matchFields` name only other nodes, so no filter ran.
+    Dropped,
+    /// The pod's `matchFields` contradict each other.
+    Conflict,
+    /// The pod's `matchFields` name a node that does not exist.
+    UnknownName(Sym),
     Ports,
     Insufficient {
         resource: Sym,
@@ -37,6 +43,7 @@ impl Reason {
             Reason::Unschedulable => Filter::NodeUnschedulable,
             Reason::Taint(_) => Filter::TaintToleration,
             Reason::NodeAffinity | Reason::EnforcedAffinity => Filter::NodeAffinity,
+            Reason::Dropped | Reason::Conflict | Reason::UnknownName(_) => Filter::NodeAffinity,
             Reason::Ports => Filter::NodePorts,
             Reason::Insufficient { .. } => Filter::NodeResourcesFit,
             Reason::Volume => Filter::VolumeBinding,
@@ -175,6 +182,9 @@ fn filter_order(rules: &Rules) -> [Filter; 8] {
 
 fn reasons(plan: &Plan, offer: Offer, cluster: &Cluster, rules: &Rules, node: NodeId) -> Vec<Reason> {
     let (nodes, fixed) = (&cluster.nodes, plan.nodes[node.index()]);
+    if fixed.dropped {
+        return plan.why_dropped.into_iter().collect();
+    }
     let unless = |passes: bool, reason| (!passes).then_some(reason);
     let mut reasons = Vec::new();
     for filter in filter_order(rules).into_iter().filter(|&filter| rules.filters(filter)) {

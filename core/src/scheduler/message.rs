@@ -27,6 +27,9 @@ impl Reason {
             Reason::NodeAffinity if has(Quirk::NodeAffinityOnlyReason) => "didn't match Pod's node affinity",
             Reason::NodeAffinity => "didn't match Pod's node affinity/selector",
             Reason::EnforcedAffinity => "didn't match scheduler-enforced node affinity",
+            Reason::Dropped => "didn't satisfy plugin(s) [NodeAffinity]",
+            Reason::Conflict => return "pod affinity terms conflict".into(),
+            Reason::UnknownName(name) => return format!("nodeinfo not found for node name \"{}\"", &symbols[name]),
             Reason::Ports => "didn't have free ports for the requested pod ports",
             Reason::Volume if has(Quirk::PersistentVolumeReason) => "didn't match PersistentVolume's node affinity",
             Reason::Volume => "had volume node affinity conflict",
@@ -46,6 +49,7 @@ impl Reason {
         match self {
             Reason::Insufficient { oversize, .. } => oversize && release.has(Quirk::OversizeIsUnresolvable),
             Reason::Ports | Reason::Skew | Reason::AntiAffinity | Reason::ExistingAntiAffinity => false,
+            Reason::Dropped => release.has(Quirk::DroppedIsUnresolvable),
             _ => true,
         }
     }
@@ -72,9 +76,22 @@ impl Decision {
             return Some("no nodes available to schedule pods".into());
         }
         let reasons = self.rejected.iter().flat_map(|(_, reasons)| reasons);
-        let mut message = self.histogram(reasons.flat_map(|reason| {
-            [reason.text(release, symbols)].into_iter().chain(reason.general_text(release).map(String::from))
-        }));
+        let reasons = reasons.filter(|&&reason| reason != Reason::Dropped || release.has(Quirk::DroppedReason));
+        let mut message = match self.rejected[0].1[..] {
+            [error @ Reason::UnknownName(_)] => return Some(error.text(release, symbols)),
+            [conflict @ Reason::Conflict] if !release.has(Quirk::AnyTermConflicts) => {
+                let message =
+                    format!("0/{} nodes are available: {}.", self.rejected.len(), conflict.text(release, symbols));
+                // The plugin that speaks of claims was never prepared, so it fails and preemption is not tried.
+                if release.has(Quirk::ClaimsInMessage) {
+                    return Some(message + " not found");
+                }
+                message
+            }
+            _ => self.histogram(reasons.flat_map(|reason| {
+                [reason.text(release, symbols)].into_iter().chain(reason.general_text(release).map(String::from))
+            })),
+        };
         if release.has(Quirk::PreemptionInMessage) {
             let claims = if release.has(Quirk::ClaimsInMessage) { "no new claims to deallocate, " } else { "" };
             let preemption = self.histogram(self.rejected.iter().map(|(_, reasons)| {
@@ -95,6 +112,7 @@ impl Decision {
         texts.for_each(|text| *counts.entry(text).or_default() += 1);
         let mut parts: Vec<_> = counts.iter().map(|(text, count)| format!("{count} {text}")).collect();
         parts.sort();
-        format!("0/{} nodes are available: {}.", self.rejected.len(), parts.join(", "))
+        let list = if parts.is_empty() { String::new() } else { format!(" {}.", parts.join(", ")) };
+        format!("0/{} nodes are available:{list}", self.rejected.len())
     }
 }

@@ -4,7 +4,7 @@ use super::filter::{inter_pod_affinity, node_affinity, node_ports, node_resource
 use super::filter::{node_unschedulable, taint_toleration, volume_binding};
 use super::sampling::SearchOrder;
 use super::view::{Reading, Signature, View};
-use super::{Offer, Row, score};
+use super::{Offer, Reason, Row, score};
 use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, TallyId, TopologyId};
 use crate::model::{NodeId, Snapshot, Sym, Symbols, Toleration};
 use crate::rules::{Filter, Rules};
@@ -33,6 +33,8 @@ pub(super) struct Fixed {
     pub selected: bool,
     /// The profile's `addedAffinity`.
     pub enforced: bool,
+    /// Not on the shortlist that the pod's `matchFields` make.
+    pub dropped: bool,
     pub volumes_reach: bool,
     /// No untolerated NoSchedule or NoExecute taint.
     pub tolerated: bool,
@@ -47,6 +49,7 @@ pub(super) struct Fixed {
 #[derive(Debug, Default)]
 pub(super) struct Plan {
     pub nodes: Vec<Fixed>,
+    pub why_dropped: Option<Reason>,
     pub tolerations: Vec<Toleration>,
     pub zones: TopologyId,
     pub fit: node_resources_fit::Needs,
@@ -61,10 +64,13 @@ impl Plan {
     pub fn load(&mut self, setup: &Setup, cluster: &mut Cluster) {
         self.tolerations.clone_from(&setup.own.spec.tolerations);
         self.zones = setup.zones;
+        let shortlist;
+        (shortlist, self.why_dropped) = node_affinity::shortlist(setup).unzip();
         self.nodes.clear();
         self.nodes.extend(setup.nodes.iter().map(|node| Fixed {
             selected: node_affinity::selects(setup, node),
             enforced: node_affinity::enforced(setup, node),
+            dropped: shortlist.as_ref().is_some_and(|names| !names.contains(&node.name)),
             volumes_reach: volume_binding::reach(setup, node),
             soft_taints: score::taint_toleration::count(setup, node),
             preference: score::node_affinity::weigh(setup, node),
@@ -88,6 +94,7 @@ impl Plan {
         let fixed = &mut self.nodes[node.index()];
         fixed.tolerated = taint_toleration::untolerated(&self.tolerations, &cluster.nodes, node).is_none();
         fixed.allowed = state.present
+            && !fixed.dropped
             && (node_unschedulable::passes(&self.tolerations, state) || !rules.filters(Filter::NodeUnschedulable))
             && (fixed.tolerated || !rules.filters(Filter::TaintToleration))
             && (fixed.selected && fixed.enforced || !rules.filters(Filter::NodeAffinity));

@@ -2,11 +2,26 @@
 
 use super::plan::Setup;
 use crate::cluster::Blueprint;
-use crate::model::{PodTerm, Sym};
+use crate::model::{Labels, PodTerm, Selector, Sym};
 use crate::release::Quirk;
 
-/// Whether `holder`'s term selects `other`.
-pub(super) fn selects(setup: &Setup, term: &PodTerm, holder: &Blueprint, other: &Blueprint) -> bool {
+/// Whether the incoming pod's term selects `other`.
+pub(super) fn seeks(setup: &Setup, term: &PodTerm, other: &Blueprint) -> bool {
+    // Upstream lists the term's namespaces beforehand, and then also tries its selector on no labels at all.
+    let matches_bare = |selector: &Selector| selector.matches(&Labels::default(), setup.symbols());
+    let everywhere =
+        setup.rules.has(Quirk::SelectorSeesBareNamespace) && term.namespace_selector.as_ref().is_some_and(matches_bare);
+    matches_labels(setup, term, setup.own, other)
+        && (everywhere || covers(setup, term, setup.own.spec.namespace, other.spec.namespace))
+}
+
+/// Whether a bound pod's term selects the incoming pod.
+pub(super) fn is_sought(setup: &Setup, term: &PodTerm, holder: &Blueprint) -> bool {
+    matches_labels(setup, term, holder, setup.own)
+        && covers(setup, term, holder.spec.namespace, setup.own.spec.namespace)
+}
+
+fn matches_labels(setup: &Setup, term: &PodTerm, holder: &Blueprint, other: &Blueprint) -> bool {
     let shares = |key: &Sym| holder.labels.get(*key).map(|value| other.labels.get(*key) == Some(value));
     let label_keys_agree = || {
         term.match_label_keys.iter().all(|key| shares(key) != Some(false))
@@ -14,7 +29,6 @@ pub(super) fn selects(setup: &Setup, term: &PodTerm, holder: &Blueprint, other: 
     };
     term.selector.as_ref().is_some_and(|selector| selector.matches(&other.labels, setup.symbols()))
         && (!setup.rules.has(Quirk::AffinityLabelKeys) || label_keys_agree())
-        && covers(setup, term, holder.spec.namespace, other.spec.namespace)
 }
 
 fn covers(setup: &Setup, term: &PodTerm, home: Sym, namespace: Sym) -> bool {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use skewhunt_core::model::{
-    Constraint, Container, Effect, HostPort, NodeAffinity, PodAffinity, PodSpec, PodTerm, Policy, Protocol, Resources,
-    Role, Strength, Sym, Symbols, Toleration,
+    Amount, Constraint, Container, Effect, HostPort, NodeAffinity, PodAffinity, PodSpec, PodTerm, Policy, Protocol,
+    Resources, Role, Strength, Sym, Symbols, Toleration,
 };
 
 use super::field::{Field, INT32, name_of};
@@ -126,12 +126,25 @@ fn is_container_resource(name: &str) -> bool {
         || (name.starts_with("hugepages-") || name.contains('/')) && selector::is_label_key(name)
 }
 
-/// A pod-level limit stands in for a request only where no container requests that resource.
+/// Once a pod has a limit of its own, a missing request is its containers' total, or failing that, the limit.
 fn pod_requests(field: Field, containers: &[Container], symbols: &mut Symbols) -> Result<Resources> {
     let declared = quantity::resources(field.get("requests"), symbols)?;
-    let unasked = |resource| containers.iter().all(|container| container.requests.get(resource).is_none());
-    let (requests, _) = requirements(field, symbols)?;
-    Ok(requests.iter().filter(|&(resource, _)| declared.get(resource).is_some() || unasked(resource)).collect())
+    let (mut requests, limits) = requirements(field, symbols)?;
+    for resource in [Sym::CPU, Sym::MEMORY].into_iter().filter(|&r| !limits.is_empty() && declared.get(r).is_none()) {
+        total(containers, resource).inspect(|&total| requests.set(resource, total));
+    }
+    Ok(requests)
+}
+
+/// The larger of what runs together and the peak while init containers run, if any container names the resource.
+fn total(containers: &[Container], resource: Sym) -> Option<Amount> {
+    let (mut running, mut peak) = (0, None);
+    for (role, amount) in containers.iter().filter_map(|c| Some((c.role, c.requests.get(resource)?))) {
+        let together = Amount::MAX.0.min(running + amount.0);
+        peak = peak.max(Some(Amount(together)));
+        running = if role == Role::Init { running } else { together };
+    }
+    peak
 }
 
 fn host_port(field: Field, host_network: bool, role: Role, symbols: &mut Symbols) -> Result<Option<HostPort>> {

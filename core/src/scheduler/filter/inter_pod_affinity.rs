@@ -8,7 +8,7 @@ use crate::release::Quirk;
 use crate::rules::{Filter, Rules};
 use crate::scheduler::Reason;
 use crate::scheduler::plan::Setup;
-use crate::scheduler::terms::selects;
+use crate::scheduler::terms::{is_sought, seeks};
 
 #[derive(Debug, Default)]
 pub struct Required {
@@ -37,16 +37,15 @@ impl Required {
             let topology = cluster.topologies.by_label(key, setup.nodes);
             cluster.add_tally(topology, Counts::LiveAndTerminating, |class| matches(class.index()).then_some(1))
         };
-        let matches_all =
-            |other: usize| affinity.iter().all(|term| selects(setup, term, own, &setup.blueprints[other]));
+        let matches_all = |other: usize| affinity.iter().all(|term| seeks(setup, term, &setup.blueprints[other]));
         self.may_found = matches_all(setup.class.index());
         self.near.extend(affinity.iter().map(|term| count(term.key, &matches_all)));
         for term in &own.spec.anti_affinity.required {
-            self.away.push(count(term.key, &|other| selects(setup, term, own, &setup.blueprints[other])));
+            self.away.push(count(term.key, &|other| seeks(setup, term, &setup.blueprints[other])));
         }
         let against = |other: usize| {
             let other = &setup.blueprints[other];
-            other.spec.anti_affinity.required.iter().filter(move |term| selects(setup, term, other, own))
+            other.spec.anti_affinity.required.iter().filter(move |term| is_sought(setup, term, other))
         };
         let mut keys: SmallVec<[Sym; 4]> = (0..setup.blueprints.len()).flat_map(against).map(|term| term.key).collect();
         keys.sort_unstable();

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::cluster::{Cluster, ColumnId, NodeTable, Requests};
-use crate::model::{NodeId, Sym};
+use crate::model::{NodeId, Role, Sym};
 use crate::release::Quirk;
 use crate::rules::{Canary, Filter};
 use crate::scheduler::Reason;
@@ -24,6 +24,11 @@ impl Needs {
         self.0.push((ColumnId::PODS, 1));
         let mut requests = Requests::new(setup.own.spec, setup.rules).exact();
         requests.remove(Sym::PODS);
+        if setup.rules.has(Quirk::InitZeroIsNoRequest) {
+            let main = || setup.own.spec.containers.iter().filter(|container| container.role == Role::Main);
+            let named = |resource| main().any(|container| container.requests.get(resource).is_some());
+            requests = requests.iter().filter(|&(resource, amount)| amount.0 > 0 || named(resource)).collect();
+        }
         let wants_any = requests.iter().any(|(resource, amount)| amount.0 > 0 || !NATIVE.contains(&resource));
         let checks_zero = wants_any && setup.rules.has(Quirk::FitChecksUnrequested);
         for resource in NATIVE {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{MAX_SCORE, Scale};
-use crate::cluster::{Cluster, NodeTable};
+use crate::cluster::{Cluster, NodeTable, Requests};
 use crate::model::NodeId;
 use crate::release::Quirk;
 use crate::rules::{Canary, Rules};
@@ -20,8 +20,9 @@ impl Balance {
         let rules = setup.rules;
         let floored = rules.has(Quirk::BalanceByDifference) != rules.has_canary(Canary::BalanceFloorFlipped);
         self.scales.clear();
+        let requests = Requests::new(setup.own.spec, rules);
         for &resource in &rules.profile.balanced_resources {
-            self.scales.extend(Scale::new(resource, floored, setup, cluster));
+            self.scales.extend(Scale::new(resource, &requests, floored, setup, cluster));
         }
         self.skips = rules.has(Quirk::BalanceSkipsBestEffort) && self.scales.iter().all(|scale| scale.request == 0);
     }

@@ -9,7 +9,7 @@ use crate::release::Quirk;
 use crate::rules::Rules;
 use crate::scheduler::Row;
 use crate::scheduler::plan::Setup;
-use crate::scheduler::terms::selects;
+use crate::scheduler::terms::{is_sought, seeks};
 use crate::scheduler::view::Reading;
 
 /// One signed tally for each topology key.
@@ -26,8 +26,8 @@ fn pulls<'a>(setup: &'a Setup, other: &'a Blueprint) -> impl Iterator<Item = (Sy
     let hard_weight = setup.rules.profile.hard_pod_affinity_weight.0 as i32;
     let required = other.spec.affinity.required.iter().filter(move |_| hard_weight > 0);
     let theirs = preferences(other).chain(required.map(move |term| (term, hard_weight)));
-    (preferences(setup.own).filter(move |(term, _)| selects(setup, term, setup.own, other)))
-        .chain(theirs.filter(move |(term, _)| selects(setup, term, other, setup.own)))
+    (preferences(setup.own).filter(move |(term, _)| seeks(setup, term, other)))
+        .chain(theirs.filter(move |(term, _)| is_sought(setup, term, other)))
         .map(|(term, weight)| (term.key, weight))
 }
 

@@ -64,8 +64,8 @@ pub struct Scale {
 
 impl Scale {
     /// `None` for an extended resource that the pod does not request.
-    fn new(resource: Sym, floored: bool, setup: &Setup, cluster: &mut Cluster) -> Option<Scale> {
-        let request = Requests::new(setup.own.spec, setup.rules).scored(resource, floored);
+    fn new(resource: Sym, requests: &Requests, floored: bool, setup: &Setup, cluster: &mut Cluster) -> Option<Scale> {
+        let request = requests.scored(resource, floored);
         let floorable = resource == Sym::CPU || resource == Sym::MEMORY;
         let always = floorable || resource == Sym::EPHEMERAL_STORAGE || setup.rules.has(Quirk::LegacyScorePlugins);
         (always || request > 0).then(|| Scale {

@@ -12,7 +12,11 @@ pub fn preferences<'a>(setup: &Setup<'a>) -> impl Iterator<Item = &'a Weighted<N
 }
 
 pub fn weigh(setup: &Setup, node: &Node) -> u16 {
-    let met = preferences(setup).filter(|preference| preference.term.matches(node, setup.symbols()));
+    let meets = |term: &NodeTerm| match setup.rules.has(Quirk::PreferenceIgnoresNames) && !term.names.is_empty() {
+        true => NodeTerm { expressions: term.expressions.clone(), names: Vec::new() }.matches(node, setup.symbols()),
+        false => term.matches(node, setup.symbols()),
+    };
+    let met = preferences(setup).filter(|preference| meets(&preference.term));
     met.fold(0, |sum: u16, preference| sum.saturating_add(preference.weight as u16))
 }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{MAX_SCORE, Scale};
-use crate::cluster::{Cluster, NodeTable};
+use crate::cluster::{Cluster, NodeTable, Requests};
 use crate::model::NodeId;
 use crate::release::Quirk;
 use crate::rules::{FitStrategy, Rules};
@@ -17,8 +17,10 @@ pub struct Allocation {
 impl Allocation {
     pub fn load(&mut self, setup: &Setup, cluster: &mut Cluster) {
         self.scales.clear();
+        let requests = Requests::for_fit_score(setup.own.spec, setup.rules);
         for &(resource, weight) in &setup.rules.profile.fit_resources {
-            self.scales.extend(Scale::new(resource, true, setup, cluster).map(|scale| (scale, weight.0.into())));
+            self.scales
+                .extend(Scale::new(resource, &requests, true, setup, cluster).map(|scale| (scale, weight.0.into())));
         }
     }
 

@@ -23,23 +23,25 @@ pub struct Soft {
     needs_all_keys: bool,
     /// Whether any node is.
     leaves_out_some: bool,
-}
-
-fn reading(constraint: &Counted) -> Reading {
-    if constraint.key == Sym::HOSTNAME { Reading::Node(constraint.tally) } else { Reading::Domain(constraint.tally) }
+    /// Whether the hostname's count is the node's own, even where nodes share a value.
+    by_node: bool,
 }
 
 impl Soft {
     pub fn load(&mut self, setup: &Setup, cluster: &mut Cluster) {
         self.constraints.clear();
         constraints::each(setup, Strength::Soft, cluster, |_, counted| self.constraints.push(counted));
+        self.by_node = !setup.rules.has(Quirk::LinearSpreadScore);
         self.needs_all_keys =
             !(constraints::system_defaulted(setup) && setup.rules.has(Quirk::DefaultsTolerateMissingKeys));
         self.leaves_out_some = cluster.nodes.ids().any(|node| self.leaves_out(cluster, node));
     }
 
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
-        self.constraints.iter().map(reading)
+        self.constraints.iter().map(|constraint| match self.by_node && constraint.key == Sym::HOSTNAME {
+            true => Reading::Node(constraint.tally),
+            false => Reading::Domain(constraint.tally),
+        })
     }
 
     #[inline]
@@ -129,6 +131,8 @@ fn normalise(rows: &mut [Row], scale: impl Fn(i64) -> i64) {
 fn size(constraint: &Counted, cluster: &Cluster, rows: &[Row], seen: &mut Vec<i64>) -> usize {
     let topology = cluster.topology_of(constraint.tally);
     let scored = rows.iter().filter(|row| row.score != LEFT_OUT);
+    let slot =
+        |row: &Row| topology.domain(row.node).or(topology.blank).map_or(topology.values.len(), |domain| domain.index());
     if constraint.key == Sym::HOSTNAME {
         scored.map(|row| row.nodes as usize).sum()
     } else if topology.per_node {
@@ -136,10 +140,10 @@ fn size(constraint: &Counted, cluster: &Cluster, rows: &[Row], seen: &mut Vec<i6
         let keyed = scored.filter(|row| topology.domain(row.node).is_some());
         keyed.map(|row| row.nodes as usize).sum::<usize>() + usize::from(keyless)
     } else if topology.values.len() < 64 {
-        scored.fold(0u64, |seen, row| seen | 1 << topology.slot(row.node)).count_ones() as usize
+        scored.fold(0u64, |seen, row| seen | 1 << slot(row)).count_ones() as usize
     } else {
         refill(seen, topology.values.len() + 1, 0);
-        scored.filter(|row| std::mem::replace(&mut seen[topology.slot(row.node)], 1) == 0).count()
+        scored.filter(|row| std::mem::replace(&mut seen[slot(row)], 1) == 0).count()
     }
 }
 
