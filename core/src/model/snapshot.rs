@@ -34,6 +34,17 @@ impl Snapshot {
         self.nodes.iter().position(|node| node.name == name).map(NodeId::new)
     }
 
+    pub fn drop_unused_specs(&mut self) {
+        let old = std::mem::take(&mut self.specs);
+        let mut kept = vec![None; old.len()];
+        for pod in &mut self.pods {
+            pod.spec = *kept[pod.spec.index()].get_or_insert_with(|| {
+                self.specs.push(old[pod.spec].clone());
+                SpecId::new(self.specs.len() - 1)
+            });
+        }
+    }
+
     /// Adds a string to a table that other snapshots may share.
     pub fn intern(&mut self, text: &str) -> Sym {
         self.symbols.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.symbols).intern(text))

@@ -1,0 +1,85 @@
+//! Finds the smallest fix: one remedy, else two, that cures the worst situation and lets the whole check pass.
+
+use skewhunt_core::model::{Amount, Role, Sym};
+
+use super::findings::{Fix, Verdict};
+use super::plan::{Situation, Subject};
+use super::review::{Judged, judge_all, judge_one, means, verdict};
+use super::{Options, patch};
+use crate::manifest::quantity::format_amount;
+use crate::oracle::cause::Cause;
+use crate::oracle::fix::Remedy;
+use crate::oracle::judge::{Effort, Judge};
+use crate::oracle::verdict::Class;
+
+/// Judging every situation again is dear, so only this many cures of the worst one get that far.
+const MOST_FULL_CHECKS: usize = 12;
+
+/// On seeds that the finding did not use.
+fn fixed(situation: &Situation, remedies: &[Remedy]) -> Situation {
+    let mut situation = situation.clone();
+    situation.trial.seed = situation.trial.seed.child(u64::MAX - 2);
+    remedies.iter().for_each(|remedy| _ = remedy.apply(&mut situation.trial));
+    situation
+}
+
+pub(super) fn find(subject: &Subject, worst: &Judged, options: &Options) -> Option<Fix> {
+    let (remedies, mut judge) = (Remedy::candidates(&worst.situation.trial), Judge::default());
+    let pairs = (0..remedies.len()).flat_map(|second| (0..second).map(move |first| vec![first, second]));
+    let attempts = (0..remedies.len()).map(|one| vec![one]).chain(pairs);
+    let attempts = attempts.map(|chosen| chosen.into_iter().map(|at| remedies[at]).collect::<Vec<_>>());
+    let mut full_checks = 0;
+    for remedies in attempts {
+        let situation = fixed(worst.situation, &remedies);
+        // A harm that merely becomes excusable is not cured.
+        if judge.judge(&situation.trial, Effort::HUNT).class(&situation.trial) > Class::Undecided {
+            continue;
+        }
+        let cured = judge_one(&mut judge, &situation, subject.mode, &[]);
+        if cured.class > Class::Same || !cured.findings.is_empty() {
+            continue;
+        }
+        let all: Vec<_> = subject.situations.iter().map(|situation| fixed(situation, &remedies)).collect();
+        if verdict(&judge_all(&all, subject.mode, &options.accepted), subject.on_panel).0 == Verdict::NoWorse {
+            let (before, after) = (&worst.situation.trial.with.case, &situation.trial.with.case);
+            let (changes, costs): (Vec<_>, Vec<_>) = remedies.iter().map(|remedy| remedy.describe(before)).unzip();
+            let (patch, measures) = (patch::between(before, after), means(&situation.trial, &cured.judgement));
+            return Some(Fix { change: changes.join(", and "), cost: costs.join("; "), patch, measures });
+        }
+        full_checks += 1;
+        if full_checks == MOST_FULL_CHECKS {
+            break;
+        }
+    }
+    None
+}
+
+/// Why one service suffers from a weak spread score where another is fine: bigger pods push each other apart.
+pub(super) fn what_would_be_fine(judge: &mut Judge, worst: &Judged) -> Option<String> {
+    worst.findings.first()?.causes.iter().find(|cause| matches!(cause, Cause::DilutedScore | Cause::Outweighed))?;
+    let mut trial = worst.situation.trial.clone();
+    for factor in [2, 4, 8, 16] {
+        for arm in trial.arms_mut() {
+            let main =
+                arm.case.workload.template.containers.iter_mut().filter(|container| container.role == Role::Main);
+            for requests in main.map(|container| &mut container.requests) {
+                for resource in [Sym::CPU, Sym::MEMORY] {
+                    requests
+                        .get(resource)
+                        .inspect(|amount| requests.set(resource, Amount(2 * amount.0).min(Amount::MAX)));
+                }
+            }
+        }
+        let judgement = judge.judge(&trial, Effort::HUNT);
+        if judgement.class(&trial) <= Class::Same && judgement.pending().with.most == 0 {
+            let main =
+                trial.with.case.workload.template.containers.iter().filter(|container| container.role == Role::Main);
+            let cpu =
+                format_amount(Sym::CPU, Amount(main.filter_map(|it| it.requests.get(Sym::CPU)).map(|it| it.0).sum()));
+            return Some(format!(
+                "A service with {factor} times the requests (cpu {cpu}) is fine here: each of its pods uses up the lead of the node that it lands on."
+            ));
+        }
+    }
+    None
+}

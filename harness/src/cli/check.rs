@@ -1,0 +1,74 @@
+//! `skewhunt check`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::options::{Loaded, Setup};
+use super::{Exit, output};
+use crate::files::write_atomically;
+use crate::oracle::cause::Cause;
+use crate::report;
+
+const EXAMPLES: &str = "\
+Examples:
+  helm template . | skewhunt check -
+  kubectl get nodes,pods,deploy,rs,sts,ds,svc,hpa,pdb,pv,pvc -A -o json | skewhunt check -
+  skewhunt check app.yaml patch.yaml --release 1.30 --steps scale=9,rollout
+  skewhunt check app.yaml --release 1.25 --against 1.34";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Kubernetes YAML or JSON, a folder of them, or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    setup: Setup,
+    /// Runs of each arm behind the listed layouts [default: 1000, or fewer for large cases]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    runs: Option<u32>,
+    /// List findings of these causes without failing for them
+    #[arg(long, value_name = "CAUSE,...", value_delimiter = ',', value_parser = cause)]
+    accept: Vec<Cause>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Also print GitHub Actions annotations
+    #[arg(long, conflicts_with = "json")]
+    github: bool,
+    /// Write each harmed workload's worst case, and its fix as a patch, into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+fn cause(name: &str) -> Result<Cause> {
+    Cause::named(name).with_context(|| {
+        format!("the causes are {}", report::text::some_of(Cause::ALL.iter().map(|it| it.name()), usize::MAX))
+    })
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let Loaded { input, mut options, warnings } = args.setup.load(&args.files)?;
+    output::warnings(&warnings);
+    (options.runs, options.accepted, options.keeps_cases) = (args.runs, args.accept, args.out.is_some());
+    let mut report = crate::check::check(&input, &options)?;
+    output::warnings(&report.warnings);
+    report.warnings.splice(..0, warnings);
+    for (out, review) in args.out.iter().flat_map(|out| report.workloads.iter().map(move |review| (out, review))) {
+        let stem = review.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.', "_");
+        let patch = review.fix.as_ref().and_then(|fix| fix.patch.as_ref());
+        for (kind, text) in [("case", review.case.as_ref()), ("patch", patch)] {
+            text.map(|text| write_atomically(&out.join(format!("{stem}.{kind}.yaml")), text)).transpose()?;
+        }
+    }
+    if args.json {
+        output::json(&report)?;
+    } else {
+        output::text(&report::check::summary(&report))?;
+    }
+    if args.github {
+        output::text(&report::github::annotations(&report))?;
+    }
+    Ok(Exit::found_if(report.fails()))
+}

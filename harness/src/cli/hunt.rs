@@ -1,0 +1,134 @@
+//! `skewhunt hunt`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Exit, interrupt, output};
+use crate::generate::Feature;
+use crate::hunt::{self, Progress, Results, Settings, Shard, Shrinking, results};
+use crate::oracle::cause::Cause;
+use crate::release::{self, Chosen};
+use crate::report;
+use crate::variant::Variant;
+
+const EXAMPLES: &str = "\
+Examples:
+  skewhunt hunt --release 1.18
+  skewhunt hunt --cases 1000000 --shard 0/4 --out night/0
+  skewhunt hunt --against plugin=keep-spreading
+
+A hunt that was stopped goes on where it was, when it is run again with the same flags and folder.";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Kubernetes release, like 1.34 or v1.31.4-eks-2d5f260 [default: the newest confirmed]
+    #[arg(long, value_name = "R", value_parser = release::parse)]
+    release: Option<Chosen>,
+    /// Cases to generate, over all shards
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u64).range(1..=1 << 48))]
+    cases: u64,
+    /// Case i depends on this and i alone
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Threads to use [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Take only shard I of N, counting from 0
+    #[arg(long, value_name = "I/N", default_value = "0/1")]
+    shard: Shard,
+    /// Compare each case with itself: a finding is then a false alarm, and exits 1
+    #[arg(long, conflicts_with = "against")]
+    control: bool,
+    /// Compare a changed control plane with the usual one: a release, PLUGIN=WEIGHT, plugin=NAME or order=NAME
+    #[arg(long, value_name = "CHANGE,...")]
+    against: Option<Variant>,
+    /// Exit 1 for an unexplained violation too
+    #[arg(long)]
+    strict: bool,
+    /// Check one case in N against the theorems and the reference scheduler; 0 for none
+    #[arg(long, value_name = "N", default_value_t = Settings::AUDIT_EVERY)]
+    audit: u64,
+    /// Generate no case with these features
+    #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', hide_possible_values = true)]
+    without: Vec<Feature>,
+    /// Write each cause's smallest case as it was generated, which is quicker
+    #[arg(long)]
+    no_shrink: bool,
+    /// The folder for hunt.json, latency.hlog and the case files
+    #[arg(long, value_name = "DIR", default_value = "skewhunt-out")]
+    out: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Progress for ProgressBar {
+    fn advanced(&self, cases: u64) {
+        self.inc(cases);
+    }
+
+    fn interrupted(&self) -> bool {
+        interrupt::requested()
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let chosen = args.release.clone().unwrap_or_default();
+    output::warnings(
+        chosen.warning.iter().chain(args.against.iter().flat_map(|it| &it.release).flat_map(|it| &it.warning)),
+    );
+    interrupt::watch()?;
+    let settings = Settings {
+        shard: args.shard,
+        control: args.control,
+        against: args.against.as_ref().map(Variant::to_string),
+        audit_every: args.audit,
+        without: args.without.iter().filter_map(|it| Some(it.to_possible_value()?.get_name().to_owned())).collect(),
+        ..Settings::new(&chosen.release.to_string(), args.seed, args.cases)
+    };
+    let results = hunt::thread_pool(args.threads.map(usize::from))?.install(|| search(settings.sealed()?, &args))?;
+    if args.json {
+        output::json(&results)?;
+    } else {
+        output::text(&report::hunt::summary(&results))?;
+    }
+    let tally = &results.tally;
+    let alarms = if args.control { tally.violations + tally.trade_offs } else { 0 };
+    let unexplained = if args.strict { tally.count(Cause::Unexplained) } else { 0 };
+    Ok(Exit::found_if(tally.broken_theorems + alarms + unexplained > 0))
+}
+
+fn search(settings: Settings, args: &Args) -> Result<Results> {
+    let mut results = resume(settings, &args.out);
+    // Saving first finds an unwritable folder before any work is done.
+    results.save(&args.out)?;
+    let style = ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} cases, {eta} left {msg}")?;
+    let bar = ProgressBar::new(results.settings.own_cases()).with_style(style).with_position(results.tally.cases);
+    hunt::run(&mut results, Some(&args.out), &bar)?;
+    bar.set_message("(shrinking)");
+    hunt::exhibit(&mut results, &args.out, || {
+        if args.no_shrink || interrupt::requested() { Shrinking::Skip } else { Shrinking::Full }
+    })?;
+    bar.finish_and_clear();
+    results.save(&args.out)?;
+    Ok(results)
+}
+
+/// The folder's unfinished hunt, if it is this very one. Otherwise that hunt's case files go, as its results will.
+fn resume(settings: Settings, out: &Path) -> Results {
+    match Results::load(&out.join(results::FILE)) {
+        Ok(stored) if stored.settings == settings && !stored.is_complete() => {
+            output::note(&format!("resuming after {} cases", report::text::thousands(stored.tally.cases)));
+            return stored;
+        }
+        Ok(stored) => {
+            stored.tally.causes.keys().for_each(|cause| _ = std::fs::remove_file(out.join(format!("{cause}.yaml"))))
+        }
+        Err(_) => {}
+    }
+    Results::new(settings)
+}

@@ -1,0 +1,87 @@
+//! The command line: one file a command.
+
+mod bench;
+mod check;
+mod confirm;
+mod docs;
+mod explain;
+mod hunt;
+pub mod interrupt;
+mod options;
+pub mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[derive(Debug, Parser)]
+#[command(name = "skewhunt", version, about, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  helm template . | skewhunt check -       Do my spread constraints help?
+  skewhunt explain dump.json               Why is this pod Pending?
+  skewhunt hunt --release 1.18             Where do constraints make spreading worse?
+
+Exit codes: 0 fine; 1 something is worse, broken or in disagreement; 2 bad input, or nothing to judge.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Judge whether workloads spread worse with their constraints than without, say why, and find a fix
+    Check(check::Args),
+    /// Say what happens next in a snapshot and why, or follow one run of a workload's life
+    Explain(explain::Args),
+    /// Search random clusters for cases in which spread constraints make things worse
+    Hunt(hunt::Args),
+    /// Put a case, or the model itself, before the real Kubernetes binaries
+    Confirm(confirm::Args),
+    /// Time the scheduler on upstream's benchmark workloads and harder ones
+    Bench(bench::Args),
+    /// Merge the shards of a hunt, and compare them with a baseline
+    Report(report::Args),
+    /// Print a completion script for a shell
+    Completions(docs::CompletionArgs),
+    /// Print the manual page, or write one for each command
+    Man(docs::ManArgs),
+}
+
+/// How a command that understood its input ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Fine,
+    /// A workload is worse, a theorem is broken, the real binaries disagree, or there is a regression.
+    Found,
+}
+
+impl Exit {
+    pub fn found_if(found: bool) -> Exit {
+        if found { Exit::Found } else { Exit::Fine }
+    }
+}
+
+/// Runs the `skewhunt` command on the process' arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Hunt(args) => hunt::run(args),
+        Command::Confirm(args) => confirm::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Completions(args) => docs::completions(&args),
+        Command::Man(args) => docs::man(&args),
+    };
+    match outcome {
+        Ok(Exit::Fine) => ExitCode::SUCCESS,
+        Ok(Exit::Found) => ExitCode::from(1),
+        Err(error) => {
+            output::note(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

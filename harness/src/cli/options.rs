@@ -1,0 +1,81 @@
+//! The flags that `check`, `explain` and `confirm` share.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use skewhunt_core::chooser::Seed;
+
+use crate::check::Options;
+use crate::manifest::{self, Input};
+use crate::panel::Shape;
+use crate::release::{self, Chosen};
+use crate::steps::{self, Source};
+use crate::variant::Variant;
+
+#[derive(Debug, Default, clap::Args)]
+pub struct Setup {
+    /// Kubernetes release, like 1.34 or v1.31.4-eks-2d5f260 [default: what the files say, else the newest confirmed]
+    #[arg(long, value_name = "R", value_parser = release::parse)]
+    pub release: Option<Chosen>,
+    /// What follows the deployment: none, scale=N, rollout, drain=NODE, uncordon=NODE, lose-node=NODE, add-node=ZONE,
+    /// outage=ZONE, recover=ZONE, wait=10m, load=daily|spike|FILE.csv, repeat=N. NODE and ZONE may be `fullest`
+    #[arg(long, value_name = "STEP,...")]
+    pub steps: Option<String>,
+    /// Seed of the tie-breaks [default: a case's own, else 0]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Only this workload, as NAME or NAMESPACE/NAME; may be repeated
+    #[arg(long = "workload", value_name = "NAME")]
+    pub workloads: Vec<String>,
+    /// Only this namespace
+    #[arg(long, short)]
+    pub namespace: Option<String>,
+    /// The shape of generated clusters: 3x4 (zones × nodes), 2+3+5 (nodes in each zone), 3x4:8cpu/32Gi
+    #[arg(long, value_name = "SHAPE")]
+    pub cluster: Option<Shape>,
+    /// Add a node whenever that would bind a Pending pod, as Karpenter and Cluster Autoscaler do
+    #[arg(long)]
+    pub grow: bool,
+    /// A changed control plane to compare with: a release, PLUGIN=WEIGHT, plugin=NAME or order=NAME, joined by commas
+    #[arg(long, value_name = "CHANGE,...")]
+    pub against: Option<Variant>,
+}
+
+/// The files, the flags that apply to them, and the warnings about both.
+pub struct Loaded {
+    pub input: Input,
+    pub options: Options,
+    pub warnings: Vec<String>,
+}
+
+impl Setup {
+    pub fn load(&self, files: &[PathBuf]) -> Result<Loaded> {
+        let steps =
+            self.steps.as_deref().map(|text| steps::parse(text, Source::CommandLine)).transpose().context("--steps")?;
+        let input = manifest::read(files)?;
+        let said = || {
+            input
+                .release
+                .as_deref()
+                .map(release::parse)
+                .transpose()
+                .context("the release in the files (--release overrides it)")
+        };
+        let chosen = if self.release.is_some() { self.release.clone() } else { said()? }.unwrap_or_default();
+        let options = Options {
+            steps,
+            seed: self.seed.map(Seed),
+            shape: self.cluster.clone(),
+            grows: self.grow,
+            against: self.against.clone(),
+            workloads: self.workloads.clone(),
+            namespace: self.namespace.clone(),
+            ..Options::new(chosen.release)
+        };
+        let other = self.against.as_ref().and_then(|variant| variant.release.clone()?.warning);
+        let unused = (self.cluster.is_some() && input.has_nodes())
+            .then(|| "--cluster is ignored: the files hold Nodes".to_owned());
+        let warnings = chosen.warning.into_iter().chain(other).chain(unused).chain(options.warnings(&input)).collect();
+        Ok(Loaded { input, options, warnings })
+    }
+}

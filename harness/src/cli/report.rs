@@ -1,0 +1,8 @@
+//! `skewhunt report`
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<super::Exit> {
+    anyhow::bail!("not built yet")
+}

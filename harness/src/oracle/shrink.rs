@@ -1,0 +1,63 @@
+//! Shrinks a violation until nothing can be dropped or rounded without losing it or changing its cause.
+
+use skewhunt_core::chooser::Seed;
+use skewhunt_core::model::Case;
+use skewhunt_core::rules::Rules;
+
+use super::cause::{Cause, Inquiry, Wanted};
+use super::judge::{Effort, Judge};
+use super::simpler;
+use super::trial::{Question, Trial};
+use super::verdict::{Certainty, Class, Judgement};
+
+/// The cause that a violation is counted under.
+pub fn first_cause(judge: &mut Judge, question: &Question, trial: &Trial, judgement: &Judgement) -> Cause {
+    match (question, judgement.worst_harm()) {
+        (Question::Constraints, Some(harm)) => Inquiry { judge, trial, judgement, harm }.causes(Wanted::First)[0],
+        (Question::Against(_), _) => Cause::Regression,
+        _ => Cause::Unexplained,
+    }
+}
+
+pub struct Shrinker<'a> {
+    pub judge: &'a mut Judge,
+    pub question: &'a Question,
+    pub rules: &'a Rules,
+    pub seed: Seed,
+    pub cause: Cause,
+}
+
+impl Shrinker<'_> {
+    /// How sure the violation is, if the case still has one of the same cause.
+    fn shows(&mut self, case: &Case, effort: Effort) -> Option<Certainty> {
+        let trial = Trial::new(self.question, case.clone(), self.rules, self.seed);
+        let judgement = self.judge.judge(&trial, effort);
+        let certainty = judgement.worst_harm()?.certainty().filter(|_| judgement.class(&trial) == Class::Worse)?;
+        (first_cause(self.judge, self.question, &trial, &judgement) == self.cause).then_some(certainty)
+    }
+
+    /// Each smaller case must hold at the hunt's effort, which is quick, and at `check`'s, which replays it.
+    pub fn shrink(&mut self, mut case: Case) -> Case {
+        // Going on from the last edit that worked, and not from the first, saves retrying those that just failed.
+        let (mut next, mut failures) = (0, 0);
+        let mut edits = simpler::edits(&case);
+        while failures < edits.len() {
+            let smaller = edits[next % edits.len()].apply(&case).filter(|smaller| {
+                self.shows(smaller, Effort::HUNT).is_some() && self.shows(smaller, Effort::CHECK).is_some()
+            });
+            match smaller {
+                Some(smaller) => (edits, case, failures) = (simpler::edits(&smaller), smaller, 0),
+                None => (next, failures) = (next + 1, failures + 1),
+            }
+        }
+        case.cluster_mut().drop_unused_specs();
+        case
+    }
+}
+
+/// Smaller is clearer.
+pub fn size(case: &Case) -> u32 {
+    let parts =
+        4 * case.cluster.nodes.len() + case.cluster.pods.len() + 10 * case.steps.len() + 3 * case.constraints().len();
+    parts as u32 + 5 * case.most_replicas()
+}
