@@ -101,7 +101,7 @@ fn node_labels(dice: &mut Dice, name: &str, zones: &[&str]) -> Value {
         [(ZONE, zone), (REGION, region), ("pool", dice.pick(&POOLS)), ("rack", &rack), ("gen", &generation)]
     {
         if !dice.uses(Feature::MissingLabels, 15) {
-            labels[key] = if key != ZONE && dice.uses(Feature::OddLabels, 6) { "" } else { value }.into();
+            labels[key] = if dice.uses(Feature::OddLabels, 6) { "" } else { value }.into();
         }
     }
     match dice.uses(Feature::OddLabels, 20).then(|| dice.pick(&[None, Some("shared"), Some("shared")])) {
