@@ -103,6 +103,12 @@ impl Binaries {
     }
 }
 
+/// The release of someone's own build, if it names one that is modelled.
+pub fn release_of(program: &Path) -> Result<Option<Release>> {
+    let version = version_of(&std::path::absolute(program)?)?;
+    Ok(crate::release::parse(&version).ok().map(|chosen| chosen.release))
+}
+
 fn version_of(program: &Path) -> Result<String> {
     let output = Command::new(program).arg("--version").env_clear().stdin(Stdio::null()).output();
     let output = output.with_context(|| format!("cannot run {}", program.display()))?;

@@ -3,10 +3,12 @@
 //! Nothing here reads a kubeconfig or speaks to any server but those that it started.
 
 mod binaries;
+pub mod cases;
+pub mod lifecycle;
 mod plane;
 pub mod random;
+pub mod summary;
 mod timing;
 
-pub use binaries::{Binaries, BinaryArgs};
-pub use plane::Plane;
+pub use binaries::{Binaries, BinaryArgs, release_of};
 pub use timing::real_time_per_pod;

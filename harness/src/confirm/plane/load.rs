@@ -16,7 +16,7 @@ impl Plane {
     /// `later` are objects that the caller will create itself: their namespaces are made, and the next reset
     /// removes them too.
     pub fn reset(&mut self, objects: &[Value], later: &[Value]) -> Result<()> {
-        (self.scheduler, self.controllers) = (None, None);
+        self.stop_clients();
         for collection in std::mem::take(&mut self.used) {
             empty(&self.api, &collection)?;
         }

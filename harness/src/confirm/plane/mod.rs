@@ -11,7 +11,6 @@ pub mod scheduler;
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -21,6 +20,7 @@ use serde_json::json;
 use self::api::Api;
 use self::process::{Folder, Process};
 use super::Binaries;
+use crate::cli::interrupt;
 
 /// How long anything that should take a moment may take on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -52,6 +52,7 @@ impl Plane {
     }
 
     fn start_once(binaries: &Binaries) -> Result<Plane> {
+        interrupt::watch()?;
         let [api_port, etcd_port, peer_port] = free_ports()?;
         let folder = Folder::new()?;
         let mut plane = Plane {
@@ -118,6 +119,11 @@ impl Plane {
         Ok(())
     }
 
+    /// Stops the scheduler and the controllers.
+    pub fn stop_clients(&mut self) {
+        (self.scheduler, self.controllers) = (None, None);
+    }
+
     pub fn minor(&self) -> u32 {
         self.binaries.release.minor()
     }
@@ -148,15 +154,8 @@ impl Plane {
     }
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Makes every control plane's next wait fail, so that it is taken down in order.
-pub fn interrupt() {
-    INTERRUPTED.store(true, Ordering::Relaxed);
-}
-
 fn not_interrupted() -> Result<()> {
-    ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+    ensure!(!interrupt::requested(), "interrupted");
     Ok(())
 }
 

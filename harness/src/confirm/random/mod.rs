@@ -10,6 +10,7 @@ mod sampling;
 mod shrink;
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::Value;
 use skewhunt_core::rules::{Rules, Scorer, Weight};
 use ureq::http::StatusCode;
@@ -31,7 +32,7 @@ pub struct Campaign {
     pub weights: Vec<(Scorer, Weight)>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct Outcome {
     pub decisions: usize,
     /// Those with two or more feasible nodes.
@@ -43,10 +44,12 @@ pub struct Outcome {
     pub disagreements: Vec<Disagreement>,
 }
 
+#[derive(Serialize)]
 pub struct Disagreement {
     pub trial: u64,
     pub differences: Vec<String>,
     /// The decision alone, as a line of a recording. The campaign's first is shrunk.
+    #[serde(skip)]
     pub case: Value,
 }
 
