@@ -13,14 +13,14 @@ use skewhunt_core::rules::{Scorer, Weight};
 
 use super::options::{Loaded, Setup};
 use super::{Exit, output};
-use crate::check::{Planner, Subject};
-use crate::confirm::lifecycle::compare::{Playable, Stage};
+use crate::check::Planner;
+use crate::confirm::cases::{self, Job};
+use crate::confirm::lifecycle::compare::Stage;
 use crate::confirm::random::Campaign;
-use crate::confirm::{BinaryArgs, cases, release_of, summary};
+use crate::confirm::{BinaryArgs, Shelf, release_of, summary};
 use crate::files::write_atomically;
 use crate::release::Chosen;
 use crate::report::text;
-use crate::steps;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -139,62 +139,42 @@ fn recording(path: &Path) -> Result<Box<dyn Write>> {
 }
 
 fn files(args: &Args) -> Result<Exit> {
-    let mut inputs = Vec::new();
-    for group in cases::groups(&args.files)? {
-        let loaded = args.setup.load(&group)?;
-        // A folder's cases are meant to have faults, so their warnings would only be noise.
-        if group == args.files {
-            output::warnings(&loaded.warnings);
-        }
-        inputs.push(loaded);
-    }
-    inputs.sort_by_key(|loaded| loaded.options.release);
-    let (mut stage, mut found) = (Stage::new(args.runs, args.scheduler.as_deref()), summary::Cases::default());
-    for Loaded { input, options, .. } in &inputs {
-        let planner = Planner::new(input, options);
-        for declared in options.chosen(input)? {
-            let workload = &declared.workload;
-            let name = text::qualified(workload.template.namespace, workload.name, &input.snapshot.symbols);
-            let place = format!("{}: {name}", declared.origin);
-            match play(args, &mut stage, &planner.subject(declared)?, name).with_context(|| place.clone())? {
-                Ok(played) => found.cases.push(played),
-                Err(reason) => found.skipped.push(format!("{place}: {reason:#}")),
-            }
-        }
-    }
-    if let ([], [only]) = (&found.cases[..], &found.skipped[..]) {
+    let mut found = summary::Cases::default();
+    // Everything is read before anything runs, so that bad input shows at once.
+    let mut jobs = jobs(args, &mut found.skipped)?;
+    if let ([], [only]) = (&jobs[..], &found.skipped[..]) {
         bail!("{only}");
     }
     found.skipped.iter().for_each(|reason| output::note(&format!("skipped {reason}")));
-    ensure!(!found.cases.is_empty(), "nothing could be run");
+    ensure!(!jobs.is_empty(), "nothing could be run");
+    jobs.sort_by_key(|job| job.binaries[0].release);
+    let mut stage = Stage::new(args.runs, args.scheduler.as_deref());
+    for Job { about, playable, binaries } in jobs {
+        let place = format!("{}: {}", about.file, about.workload);
+        output::note(&format!("running {place} on {}", binaries[0].version));
+        found.cases.push(summary::Played { confirmation: stage.confirm(&playable, &binaries).context(place)?, about });
+    }
     if args.json { output::json(&found) } else { output::text(&found.text()) }?;
     Ok(Exit::found_if(found.failures() > 0))
 }
 
-/// Plays the workload's worst situation that can be played. The inner error is a reason to skip it.
-fn play(args: &Args, stage: &mut Stage, subject: &Subject, workload: String) -> Result<Result<summary::Played>> {
-    let ranked = cases::worst_first(&subject.situations);
-    let playable = ranked.iter().find_map(|situation| Some((situation, Playable::new(&situation.trial).ok()?)));
-    let prepared = playable.map_or_else(|| Ok((&ranked[0], Playable::new(&ranked[0].trial)?)), anyhow::Ok);
-    let prepared = prepared.and_then(|(situation, playable)| {
-        let [with, without] = [&situation.trial.with, &situation.trial.without].map(|arm| arm.rules.release);
-        let first = args.binaries.find(with)?;
-        let second = if with == without { first.clone() } else { args.binaries.find(without)? };
-        Ok((situation, playable, [first, second]))
-    });
-    let (situation, playable, binaries) = match prepared {
-        Ok(prepared) => prepared,
-        Err(reason) => return Ok(Err(reason)),
-    };
-    let file = subject.declared.origin.clone();
-    output::note(&format!("running {file}: {workload} on {}", binaries[0].version));
-    Ok(Ok(summary::Played {
-        confirmation: stage.confirm(&playable, &binaries)?,
-        file,
-        workload,
-        releases: binaries.map(|binaries| binaries.version),
-        cluster: situation.cluster.clone(),
-        steps: steps::format(&situation.trial.with.case),
-        arms: subject.mode.titles(),
-    }))
+fn jobs(args: &Args, skipped: &mut Vec<String>) -> Result<Vec<Job>> {
+    let (mut jobs, mut shelf) = (Vec::new(), Shelf::new(&args.binaries));
+    for group in cases::groups(&args.files)? {
+        let Loaded { input, options, warnings } = args.setup.load(&group)?;
+        // A folder's cases are meant to have faults, so their warnings would only be noise.
+        if group == args.files {
+            output::warnings(&warnings);
+        }
+        let planner = Planner::new(&input, &options);
+        for declared in options.chosen(&input)? {
+            let workload = &declared.workload;
+            let name = text::qualified(workload.template.namespace, workload.name, &input.snapshot.symbols);
+            match Job::new(&planner.subject(declared)?, &name, &mut shelf) {
+                Ok(job) => jobs.push(job),
+                Err(reason) => skipped.push(format!("{}: {name}: {reason:#}", declared.origin)),
+            }
+        }
+    }
+    Ok(jobs)
 }

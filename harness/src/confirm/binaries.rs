@@ -1,5 +1,6 @@
 //! Where the real programs come from: a folder, the PATH, or a cache that micromamba fills on request.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -70,6 +71,23 @@ impl BinaryArgs {
         let of_release = given.join(release.to_string());
         let folders = [of_release.join("bin"), of_release, given.join("bin"), given];
         folders.into_iter().chain(cached.filter(|_| self.install)).collect()
+    }
+}
+
+/// Looks for each release once.
+pub struct Shelf<'a> {
+    args: &'a BinaryArgs,
+    found: BTreeMap<Release, Result<Binaries>>,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn new(args: &'a BinaryArgs) -> Shelf<'a> {
+        Shelf { args, found: BTreeMap::new() }
+    }
+
+    pub fn find(&mut self, release: Release) -> Result<Binaries> {
+        let found = self.found.entry(release).or_insert_with(|| self.args.find(release));
+        found.as_ref().cloned().map_err(|error| anyhow!("{error:#}"))
     }
 }
 

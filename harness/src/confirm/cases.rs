@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::check::Situation;
+use super::lifecycle::compare::Playable;
+use super::summary::About;
+use super::{Binaries, Shelf};
+use crate::check::{Situation, Subject};
 use crate::oracle::judge::{Effort, Judge};
 
 /// Groups of files that are read together.
@@ -41,8 +44,36 @@ fn find_cases(path: &Path, cases: &mut Vec<PathBuf>) -> Result<()> {
     Ok(())
 }
 
+/// One workload in one situation, with all that playing it takes.
+pub struct Job {
+    pub about: About,
+    pub playable: Playable,
+    /// For each arm.
+    pub binaries: [Binaries; 2],
+}
+
+impl Job {
+    /// Takes the worst situation that can be played. An error is a reason to skip the workload.
+    pub fn new(subject: &Subject, workload: &str, shelf: &mut Shelf) -> Result<Job> {
+        let ranked = worst_first(&subject.situations);
+        let situation = ranked.iter().find(|situation| Playable::new(&situation.trial).is_ok()).unwrap_or(&ranked[0]);
+        let trial = &situation.trial;
+        let playable = Playable::new(trial)?;
+        let binaries = [shelf.find(trial.with.rules.release)?, shelf.find(trial.without.rules.release)?];
+        let about = About {
+            file: subject.declared.origin.clone(),
+            workload: workload.to_owned(),
+            releases: binaries.each_ref().map(|binaries| binaries.version.clone()),
+            cluster: situation.cluster.clone(),
+            steps: crate::steps::format(&trial.with.case),
+            arms: subject.mode.titles(),
+        };
+        Ok(Job { about, playable, binaries })
+    }
+}
+
 /// The situations in which the model finds the most harm come first. Among equals, those in which more happens.
-pub fn worst_first(situations: &[Situation]) -> Vec<&Situation> {
+fn worst_first(situations: &[Situation]) -> Vec<&Situation> {
     let mut judge = Judge::default();
     let mut ranked: Vec<_> = situations.iter().collect();
     ranked.sort_by_cached_key(|Situation { trial, .. }| {

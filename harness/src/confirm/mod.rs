@@ -10,5 +10,5 @@ pub mod random;
 pub mod summary;
 mod timing;
 
-pub use binaries::{Binaries, BinaryArgs, release_of};
+pub use binaries::{Binaries, BinaryArgs, Shelf, release_of};
 pub use timing::real_time_per_pod;

@@ -21,7 +21,7 @@ pub struct Cases {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Played {
+pub struct About {
     pub file: String,
     pub workload: String,
     /// The exact build of each arm.
@@ -30,6 +30,12 @@ pub struct Played {
     pub steps: String,
     /// What `with` and `without` stand for.
     pub arms: [&'static str; 2],
+}
+
+#[derive(Debug, Serialize)]
+pub struct Played {
+    #[serde(flatten)]
+    pub about: About,
     #[serde(flatten)]
     pub confirmation: Confirmation,
 }
@@ -52,7 +58,8 @@ impl Cases {
 
 impl Played {
     fn text(&self) -> String {
-        let Played { file, workload, releases: [first, second], cluster, steps, arms, confirmation } = self;
+        let Played { about: About { file, workload, releases: [first, second], cluster, steps, arms }, confirmation } =
+            self;
         let verdict = if confirmation.confirmed { "confirmed" } else { "NOT CONFIRMED" };
         let releases = if first == second { first.clone() } else { format!("{first} and {second}") };
         let patched = confirmation.measures.iter().any(|measured| measured.patched.is_some());
