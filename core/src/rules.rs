@@ -172,11 +172,21 @@ impl Default for Profile {
     }
 }
 
+/// Where default spreading applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Defaults {
+    /// To pods with no constraint at all, as upstream has it.
+    ForFreePods,
+    /// To each key that the pod leaves unconstrained.
+    ForFreeKeys,
+    /// To each key on which the pod has no soft constraint.
+    ForUnscoredKeys,
+}
+
 /// Mechanisms that an experiment can undo. No real scheduler has these switches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Switches {
-    /// Default spreading stays on for the keys that the pod leaves unconstrained.
-    pub keep_defaults: bool,
+    pub defaults: Defaults,
     /// The pod's own constraints count neither old revisions nor other workloads.
     pub own_revision_only: bool,
     /// A domain that cannot take the pod does not hold a hard constraint's minimum down.
@@ -190,7 +200,7 @@ pub struct Switches {
 impl Default for Switches {
     fn default() -> Self {
         Switches {
-            keep_defaults: false,
+            defaults: Defaults::ForFreePods,
             own_revision_only: false,
             usable_domains_only: false,
             any_ordinal_may_go: false,

@@ -28,6 +28,9 @@ pub fn fenceposts(strategy: Strategy, replicas: u32) -> (u32, u32) {
 /// One sync of a rollout. Returns whether it changed anything.
 pub fn sync(sets: &mut [ReplicaSet], strategy: Strategy, replicas: u32) -> bool {
     let Some((new, old)) = sets.split_last_mut() else { return false };
+    if old.is_empty() {
+        return std::mem::replace(&mut new.wanted, replicas) != replicas;
+    }
     let old_wanted: u32 = old.iter().map(|set| set.wanted).sum();
     if strategy == Strategy::Recreate {
         if old_wanted > 0 {

@@ -4,6 +4,7 @@ use super::plan::{Fixed, Setup};
 use crate::cluster::{Blueprint, ClassId, Cluster, Counts, TallyId};
 use crate::model::{Constraint, NodeId, Policy, Selector, Strength, Sym};
 use crate::release::Quirk;
+use crate::rules::Defaults;
 
 /// A constraint with its running counts.
 #[derive(Debug)]
@@ -32,8 +33,11 @@ pub(super) fn system_defaulted(setup: &Setup) -> bool {
 
 /// Whether default spreading applies to a key: only with no constraint at all, unless an experiment keeps it.
 pub(super) fn defaults_apply(setup: &Setup, key: Sym) -> bool {
-    let own = &setup.own.spec.constraints;
-    own.is_empty() || setup.rules.switches.keep_defaults && own.iter().all(|constraint| constraint.key != key)
+    setup.own.spec.constraints.iter().all(|own| match setup.rules.switches.defaults {
+        Defaults::ForFreePods => false,
+        Defaults::ForFreeKeys => own.key != key,
+        Defaults::ForUnscoredKeys => own.key != key || own.strength == Strength::Hard,
+    })
 }
 
 /// Starts a tally for each of the pod's own or default constraints of one strength.

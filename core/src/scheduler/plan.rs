@@ -171,7 +171,7 @@ pub(super) struct Gate<'a> {
 }
 
 impl Gate<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, node: NodeId) -> bool {
         self.hard.objection(self.cluster, node).is_none()
             && self.affinity.objection(self.cluster, node, self.rules).is_none()

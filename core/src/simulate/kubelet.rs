@@ -9,14 +9,14 @@ use crate::model::{Time, Timing};
 const PARTS_OF_A_BATCH: usize = 8;
 
 #[inline]
-fn due(pod: &Pod) -> Option<Time> {
-    Some(pod.due).filter(|&due| matches!(pod.status, Status::Starting | Status::Terminating) && due != Time::NEVER)
+fn due(pod: &Pod) -> Time {
+    if matches!(pod.status, Status::Starting | Status::Terminating) { pod.due } else { Time::NEVER }
 }
 
 impl Simulation<'_> {
     #[inline]
     pub(super) fn next_kubelet_event(&self) -> Option<Time> {
-        self.state.pods.iter().filter_map(due).min()
+        Some(self.state.pods.iter().map(due).fold(Time::NEVER, Time::min)).filter(|&due| due != Time::NEVER)
     }
 
     /// Whether the order of the kubelets' reports can change anything.
@@ -26,24 +26,24 @@ impl Simulation<'_> {
         self.state.draining || current.terminating > 0 || old.iter().any(|set| set.active + set.terminating > 0)
     }
 
-    /// Whether a kubelet could report before a slow controller or scheduler acts.
+    /// The time of a kubelet's report that could come before a slow controller or scheduler acts.
     #[inline]
-    pub(super) fn kubelet_is_close(&self) -> bool {
-        let soon = self.state.now + Timing::KUBELET;
-        self.is_watched() && self.state.pods.iter().filter_map(due).any(|due| due <= soon)
+    pub(super) fn close_kubelet_event(&self) -> Option<Time> {
+        self.is_watched().then(|| self.next_kubelet_event())?.filter(|&due| due <= self.state.now + Timing::KUBELET)
     }
 
-    pub(super) fn run_kubelet(&mut self, chooser: &mut impl Chooser, observer: &mut impl Observer) {
-        let Some(next) = self.next_kubelet_event() else { return };
+    pub(super) fn run_kubelet(&mut self, next: Time, chooser: &mut impl Chooser, observer: &mut impl Observer) {
         self.state.now = self.state.now.max(next);
-        let mut left = self.state.pods.iter().filter(|pod| due(pod) == Some(next)).count();
+        let mut left = self.state.pods.iter().filter(|pod| due(pod) == next).count();
         let mut wanted = if self.is_watched() { left.div_ceil(PARTS_OF_A_BATCH) } else { left };
         let mut any_gone = false;
         for index in 0..self.state.pods.len() {
-            let pod = self.state.pods[index];
-            if wanted == 0 || due(&pod) != Some(next) {
+            if wanted == 0 {
+                break;
+            } else if due(&self.state.pods[index]) != next {
                 continue;
             }
+            let pod = self.state.pods[index];
             let taken = wanted == left || chooser.chance(wanted, left);
             (wanted, left) = (wanted - usize::from(taken), left - 1);
             if taken && pod.status == Status::Starting {

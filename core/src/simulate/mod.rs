@@ -130,8 +130,8 @@ impl Simulation<'_> {
         if controller || fresh || self.state.may_retry {
             // A pod that is retried waits out a back-off first, so the kubelets overtake it more often.
             let odds = if controller || fresh { 4 } else { 2 };
-            if self.kubelet_is_close() && chooser.chance(1, odds) {
-                self.run_kubelet(chooser, observer);
+            if let Some(due) = self.close_kubelet_event().filter(|_| chooser.chance(1, odds)) {
+                self.run_kubelet(due, chooser, observer);
             } else if controller && (!fresh || chooser.chance(1, 2)) {
                 self.run_controllers(chooser, observer);
             } else if fresh {
@@ -142,7 +142,7 @@ impl Simulation<'_> {
             return true;
         }
         match (self.next_kubelet_event(), self.state.load.as_ref().map(|load| load.next_sync)) {
-            (Some(due), sync) if sync.is_none_or(|sync| due <= sync) => self.run_kubelet(chooser, observer),
+            (Some(due), sync) if sync.is_none_or(|sync| due <= sync) => self.run_kubelet(due, chooser, observer),
             _ if self.case.grows && self.grow(chooser, observer) => {}
             (_, Some(_)) => self.sync_autoscalers(chooser, observer),
             _ => return self.next_step(chooser, observer),

@@ -22,7 +22,7 @@ impl Simulation<'_> {
         match &self.case.workload.kind {
             Kind::Deployment(strategy) => {
                 self.state.sets.iter().any(|set| set.wanted != set.active)
-                    || deployment::sync(&mut self.state.sets.clone(), *strategy, self.state.replicas)
+                    || deployment::sync(&mut self.state.copy_of_sets(), *strategy, self.state.replicas)
             }
             Kind::StatefulSet(set) => {
                 self.plan_ordinals(set);
@@ -38,7 +38,7 @@ impl Simulation<'_> {
         }
         match &self.case.workload.kind {
             Kind::Deployment(strategy) => {
-                let before = self.state.sets.clone();
+                let before = self.state.copy_of_sets();
                 if before.iter().all(|set| set.wanted == set.active) {
                     deployment::sync(&mut self.state.sets, *strategy, self.state.replicas);
                 }
@@ -53,7 +53,7 @@ impl Simulation<'_> {
         self.state.unsynced = true;
         match self.case.workload.kind {
             Kind::Deployment(strategy) if from != replicas => {
-                let before = self.state.sets.clone();
+                let before = self.state.copy_of_sets();
                 deployment::rescale(&mut self.state.sets, strategy, from, replicas);
                 self.reconcile(&before, chooser, observer);
             }

@@ -113,7 +113,7 @@ impl State {
     /// `clone_from`, field by field, so that the vectors keep their allocations.
     pub fn copy_from(&mut self, other: &State) {
         self.pods.clone_from(&other.pods);
-        self.sets.clone_from(&other.sets);
+        self.sets = other.copy_of_sets();
         self.volumes.clone_from(&other.volumes);
         self.changed_nodes.clone_from(&other.changed_nodes);
         self.memories.clone_from(&other.memories);
@@ -123,6 +123,12 @@ impl State {
         (self.unsynced, self.any_parked, self.may_retry) = (other.unsynced, other.any_parked, other.may_retry);
     }
 
+    #[inline]
+    pub fn copy_of_sets(&self) -> SmallVec<[ReplicaSet; 4]> {
+        SmallVec::from_slice(&self.sets)
+    }
+
+    #[inline]
     pub fn revision(&self) -> u32 {
         self.sets.len() as u32 - 1
     }

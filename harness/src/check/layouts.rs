@@ -39,10 +39,13 @@ pub fn named(simulation: &Simulation, layouts: &[(Layout, f64)]) -> Vec<SeenLayo
 }
 
 /// The fewest live pods that losing one zone leaves. Nodes with no zone count as one.
-pub fn left_after_zone_loss(simulation: &Simulation, layouts: &[(Layout, f64)]) -> u32 {
+pub fn left_after_zone_loss(simulation: &Simulation, zone_key: Sym, layouts: &[(Layout, f64)]) -> u32 {
     let left = |(layout, _): &(Layout, f64)| {
         let mut zones = FxHashMap::<Option<Sym>, u32>::default();
-        layout.nodes.iter().for_each(|&(node, pods)| *zones.entry(simulation.node(node).zone()).or_default() += pods);
+        layout
+            .nodes
+            .iter()
+            .for_each(|&(node, pods)| *zones.entry(simulation.node(node).labels.get(zone_key)).or_default() += pods);
         zones.values().sum::<u32>() - zones.values().max().unwrap_or(&0)
     };
     layouts.iter().map(left).min().unwrap_or(0)

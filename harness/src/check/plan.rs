@@ -205,7 +205,10 @@ impl<'a> Planner<'a> {
             }
             (_, Mode::Advice) => {
                 let soft = |key| Constraint::new(key, 1, Strength::Soft, Some(case.workload.selector.clone()));
-                case.workload.template.constraints = vec![soft(case.cluster.zone_key()), soft(Sym::HOSTNAME)];
+                // A soft constraint on a key that no node has would switch the other one off too.
+                let zone = case.cluster.nodes.iter().any(|node| node.zone().is_some()).then(|| case.cluster.zone_key());
+                let advised = zone.into_iter().chain([Sym::HOSTNAME]).map(soft).collect();
+                case.set_constraints(advised);
                 Trial::new(&Question::Constraints, case, &rules, seed)
             }
             _ => Trial::new(&Question::Constraints, case, &rules, seed),

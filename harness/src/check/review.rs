@@ -9,11 +9,12 @@ use super::findings::{Excuse, Finding, Means, Review, Row, Shares, Survivors, Ve
 use super::plan::{Mode, Situation, Subject};
 use super::{Options, layouts, racks, remedy};
 use crate::files::CaseFile;
-use crate::oracle::cause::{Cause, Inquiry, Wanted};
+use crate::oracle::cause::Cause;
+use crate::oracle::inquiry::{Inquiry, Wanted};
 use crate::oracle::judge::{Effort, Judge};
 use crate::oracle::trial::{Measure, Trial};
 use crate::oracle::verdict::{Class, Compared, Judgement, Standing};
-use crate::report::drawing::Drawing;
+use crate::report::drawing::{self, Drawing};
 use crate::report::{text, why};
 use crate::steps;
 
@@ -40,7 +41,7 @@ pub(super) fn judge_one<'a>(judge: &mut Judge, situation: &'a Situation, mode: M
     let mut finding = |harm: &Compared| {
         let causes = match mode {
             Mode::Against => vec![Cause::Regression],
-            _ => Inquiry { judge, trial, judgement: &judgement, harm }.causes(Wanted::Every),
+            _ => Inquiry::new(judge, trial, &judgement, harm).causes(Wanted::Every),
         };
         let excuse = match causes[0] {
             _ if class == Class::TradeOff => Some(Excuse::TradeOff),
@@ -57,8 +58,17 @@ pub(super) fn judge_one<'a>(judge: &mut Judge, situation: &'a Situation, mode: M
     Judged { situation, class: if excused { Class::Same } else { class }, findings, judgement }
 }
 
+/// The situations that the verdict rests on: all of them, but on a panel only one for each cluster. That is its
+/// first list of steps, unless a later one leaves more pods Pending. Even soft constraints spread a little worse
+/// after a rollout, and that should not fail every manifest.
+fn voters<'a, 'b>(all: &'a [Judged<'b>], on_panel: bool) -> Vec<&'a Judged<'b>> {
+    let strands = |it: &&Judged| it.class == Class::Worse && it.judgement.pending().certainty().is_some();
+    let clusters = all.chunk_by(|a, b| on_panel && a.situation.cluster == b.situation.cluster);
+    clusters.map(|lists| lists.iter().find(strands).unwrap_or(&lists[0])).collect()
+}
+
 pub(super) fn verdict(all: &[Judged], on_panel: bool) -> (Verdict, Shares) {
-    let count = |class| all.iter().filter(|judged| judged.class == class).count();
+    let count = |class| voters(all, on_panel).iter().filter(|judged| judged.class == class).count();
     let [worse, same, better, undecided] = [Class::Worse, Class::Same, Class::Better, Class::Undecided].map(count);
     let tolerated = if on_panel { better } else { 0 };
     let verdict = match () {
@@ -112,8 +122,8 @@ pub(super) fn row(trial: &Trial, judgement: &Judgement, arm: usize, name: &str) 
 pub(super) fn review(subject: &Subject, options: &Options) -> Review {
     let all = judge_all(&subject.situations, subject.mode, &options.accepted);
     let (verdict, situations) = verdict(&all, subject.on_panel);
-    let worst = all
-        .iter()
+    let worst = voters(&all, subject.on_panel && verdict == Verdict::Worse)
+        .into_iter()
         .reduce(|worst, next| if next.badness() > worst.badness() { next } else { worst })
         .expect("a situation");
     let (trial, mut judge) = (&worst.situation.trial, Judge::default());
@@ -131,7 +141,10 @@ pub(super) fn review(subject: &Subject, options: &Options) -> Review {
     let mut hearing = judge.hear(trial);
     let [with, without] = [0, 1].map(|arm| {
         let seen = layouts::sample(&mut hearing.arms[arm], trial.seed.child(u64::MAX - arm as u64), options.runs);
-        (layouts::named(&hearing.arms[arm], &seen), layouts::left_after_zone_loss(&hearing.arms[arm], &seen))
+        (
+            layouts::named(&hearing.arms[arm], &seen),
+            layouts::left_after_zone_loss(&hearing.arms[arm], drawing::zone_key(case), &seen),
+        )
     });
     let others = all.iter().filter(|judged| !std::ptr::eq(*judged, worst));
     let on_worst_cluster =
@@ -260,7 +273,7 @@ fn warnings(subject: &Subject, all: &[Judged], verdict: Verdict, judge: &mut Jud
     if let Some(first) = harmed.first().filter(|_| verdict != Verdict::Worse && subject.mode.is_gate()) {
         let cause = first.findings[0].causes[0];
         warnings.push(format!(
-            "worse in {} of {} situations, such as by {cause} {}",
+            "worse in {} of {} clusters and steps tried, such as by {cause} {}",
             harmed.len(),
             all.len(),
             at(first)

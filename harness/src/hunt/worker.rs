@@ -13,7 +13,8 @@ use super::results::{Results, Settings, Timing};
 use super::tally::{Breach, Example, Onset, Tally};
 use crate::generate::Generator;
 use crate::oracle::audit::{Auditor, Scope};
-use crate::oracle::cause::{Cause, Inquiry};
+use crate::oracle::cause::Cause;
+use crate::oracle::inquiry::Inquiry;
 use crate::oracle::judge::{Effort, Judge, looks_worse};
 use crate::oracle::shrink;
 use crate::oracle::trial::{Question, Trial};
@@ -106,7 +107,7 @@ impl Worker {
         }
         let Some(harm) = judgement.worst_harm().filter(|_| class == Class::Worse) else { return 1 + class as u64 };
         let cause: Cause = shrink::first_cause(&mut self.judge, &self.question, trial, judgement);
-        let onset = Inquiry { judge: &mut self.judge, trial, judgement, harm }
+        let onset = Inquiry::new(&mut self.judge, trial, judgement, harm)
             .onset()
             .map_or(Onset::Deploy, |step| onset(trial, step));
         let certain = harm.certainty() == Some(Certainty::Certain);

@@ -1,58 +1,117 @@
-//! A quick answer to "is this harm still there?", for experiments. It decides no verdict, so it is exact where
-//! that is cheap and otherwise stops three standard errors from the threshold.
+//! Quick answers to "is this harm still there?", for experiments. They decide no verdict, so they are exact where
+//! that is cheap, and otherwise stop three standard errors from the line.
+
+use skewhunt_core::chooser::Dice;
+use skewhunt_core::simulate::Measures;
 
 use super::judge::{Evidence, Judge};
 use super::sequential::THRESHOLD;
 use super::trial::{Measure, Trial};
-use super::verdict::{Compared, reaches_threshold};
+use super::verdict::{Spread, reaches_threshold};
 
 const ENUMERATION_BUDGET: u64 = 400;
 const FEWEST_RUNS: u64 = 12;
-const MOST_RUNS: u64 = 400;
 const MOST_ACTIONS: u64 = 400_000;
 
-pub struct Estimate {
-    pub measure: Compared,
-    /// The mean Pending with the constraints.
-    pub pending: f64,
-    pub comparable: bool,
+/// The most runs that an estimate makes.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience(u64);
+
+impl Patience {
+    pub const EXPERIMENT: Patience = Patience(300);
+    /// For a count that no cause or verdict rests on.
+    pub const STATISTIC: Patience = Patience(32);
 }
 
-impl Estimate {
-    pub fn shows_harm(&self) -> bool {
-        self.comparable && reaches_threshold(self.measure.gap())
+#[derive(Default)]
+struct Moments {
+    runs: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    fn add(&mut self, value: f64) {
+        (self.runs, self.sum, self.squares) = (self.runs + 1.0, self.sum + value, self.squares + value * value);
+    }
+
+    fn is_clear(&self, distance: f64, actions: u64) -> bool {
+        // A few identical runs do not show that there is no variance, so a little is always assumed.
+        let error = ((self.squares - self.sum * self.sum / self.runs).max(0.0) + 0.5).sqrt() / self.runs;
+        self.runs >= FEWEST_RUNS as f64 && (distance.abs() > 3.0 * error || actions > MOST_ACTIONS)
     }
 }
 
+/// The arm with the constraints.
+#[derive(Default)]
+pub struct Estimate {
+    pub measure: Spread,
+    pub pending: Spread,
+    pub live: Spread,
+}
+
 impl Judge {
-    /// `enumerable` says for each arm whether enumeration is worth a try.
-    pub fn estimate(&mut self, trial: &Trial, measure: Measure, enumerable: [bool; 2]) -> Estimate {
+    /// The first runs with the constraints. An experiment that repeats them all has changed nothing.
+    pub fn first_runs(&mut self, trial: &Trial) -> Vec<Measures> {
+        let (mut simulation, _) = self.load_with(trial);
+        (0..FEWEST_RUNS).map(|run| simulation.run(&mut Dice::new(trial.seeds(run)[0]), &mut ())).collect()
+    }
+
+    /// The arm with the constraints, if its mean is under `line`. `before` is `None` to try enumerating it.
+    pub fn under(
+        &mut self,
+        trial: &Trial,
+        measure: Measure,
+        line: f64,
+        before: Option<&[Measures]>,
+    ) -> Option<Estimate> {
+        let ((mut simulation, enumerator), mut estimate) = (self.load_with(trial), Estimate::default());
+        let add = |estimate: &mut Estimate, run: &Measures, weight| {
+            estimate.measure.add(trial.read(measure, run), weight);
+            estimate.pending.add(run.pending, weight);
+            estimate.live.add(run.live, weight);
+        };
+        if let Some(outcomes) =
+            before.is_none().then(|| enumerator.outcomes(&mut simulation, ENUMERATION_BUDGET)).flatten()
+        {
+            outcomes.iter().for_each(|(run, probability)| add(&mut estimate, run, *probability));
+        } else {
+            let (mut moments, mut repeats) = (Moments::default(), 0);
+            for index in 0..Patience::EXPERIMENT.0 {
+                let run = simulation.run(&mut Dice::new(trial.seeds(index)[0]), &mut ());
+                add(&mut estimate, &run, 1.0);
+                moments.add(trial.read(measure, &run).into());
+                repeats += u64::from(before.and_then(|before| before.get(index as usize)) == Some(&run));
+                if repeats == FEWEST_RUNS {
+                    return None;
+                }
+                if moments.is_clear(estimate.measure.mean() - line, simulation.actions()) {
+                    break;
+                }
+            }
+        }
+        (estimate.measure.mean() < line - 1e-9).then_some(estimate)
+    }
+
+    /// Whether `with` is worse by the threshold; `None` where the arms cannot be compared.
+    pub fn shows_harm(&mut self, trial: &Trial, measure: Measure, patience: Patience) -> Option<bool> {
         let (mut hearing, mut evidence) = (self.hear(trial), Evidence::new(trial));
         let exact = [0, 1].map(|arm| {
-            let outcomes = enumerable[arm].then(|| hearing.enumerate(arm, ENUMERATION_BUDGET)).flatten();
+            let outcomes = hearing.enumerate(arm, ENUMERATION_BUDGET.min(5 * patience.0));
             outcomes.iter().flatten().for_each(|(run, probability)| evidence.add(arm, run, *probability));
             outcomes.is_some()
         });
-        let at = trial.measures().position(|other| other == measure).unwrap_or(0);
-        let (mut sum, mut squares) = (0.0, 0.0);
-        for run in (0..MOST_RUNS).take_while(|_| exact != [true; 2]) {
+        let (at, mut moments) = (trial.measures().position(|other| other == measure)?, Moments::default());
+        for run in (0..patience.0).take_while(|_| exact != [true; 2]) {
             let values = [0, 1].map(|arm| {
                 let run = (!exact[arm]).then(|| hearing.run(arm, run));
                 run.inspect(|run| evidence.add(arm, run, 1.0)).map_or(0.0, |run| trial.read(measure, &run).into())
             });
-            let (difference, runs) = (values[0] - values[1], run as f64 + 1.0);
-            (sum, squares) = (sum + difference, squares + difference * difference);
-            // A few identical runs do not show that there is no variance, so a little is always assumed.
-            let error = ((squares - sum * sum / runs).max(0.0) + 0.5).sqrt() / runs;
-            let clear = (evidence.measures[at].gap() - THRESHOLD).abs() > 3.0 * error;
-            if run + 1 >= FEWEST_RUNS && (clear || hearing.actions() > MOST_ACTIONS) {
+            moments.add(values[0] - values[1]);
+            if moments.is_clear(evidence.measures[at].gap() - THRESHOLD, hearing.actions()) {
                 break;
             }
         }
-        Estimate {
-            measure: evidence.measures[at],
-            pending: evidence.measures[0].with.mean(),
-            comparable: measure == Measure::Pending || evidence.comparable(),
-        }
+        (measure == Measure::Pending || evidence.comparable()).then(|| reaches_threshold(evidence.measures[at].gap()))
     }
 }

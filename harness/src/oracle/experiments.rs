@@ -4,21 +4,40 @@
 use std::sync::Arc;
 
 use skewhunt_core::controller::orders::Order;
-use skewhunt_core::model::{Case, Constraint, Effect, Node, NodeId, Pod, Snapshot, Step, Strength, Sym, Taint};
+use skewhunt_core::model::{Case, Constraint, Effect, Kind, Node, NodeId, Pod, Snapshot, Step, Strength, Sym, Taint};
 use skewhunt_core::release::Quirk;
-use skewhunt_core::rules::{Rules, Scorer, Weight};
+use skewhunt_core::rules::{Defaults, Rules, Scorer, Weight};
 
 use super::cause::Cause;
-use super::trial::Trial;
+use super::trial::{Arm, Trial};
 
-/// The trials that undo a cause: none where its mechanism is not at work, several where there are several ways.
-pub fn undo(cause: Cause, trial: &Trial) -> Vec<Trial> {
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub trial: Trial,
+    /// False where the arm without constraints cannot feel the change, and need not be run again.
+    pub changes_both: bool,
+}
+
+impl Experiment {
+    /// With a second cause undone as well.
+    pub fn then(&self, cause: Cause) -> impl Iterator<Item = Experiment> + use<> {
+        let first = self.changes_both;
+        undo(cause, &self.trial)
+            .into_iter()
+            .map(move |next| Experiment { changes_both: first || next.changes_both, ..next })
+    }
+}
+
+/// The ways to undo a cause: none where its mechanism is not at work.
+pub fn undo(cause: Cause, trial: &Trial) -> Vec<Experiment> {
     let (case, rules) = (&trial.with.case, &trial.with.rules);
     let any = |strength| case.constraints().iter().any(|constraint| constraint.strength == strength);
+    let on = |key| case.constraints().iter().filter(move |constraint| constraint.key == key);
+    let default_keys = [Sym::ZONE, Sym::HOSTNAME].into_iter();
     let one = match cause {
-        Cause::WithinMaxSkew => constraints(trial, |constraint| constraint.max_skew = 1),
+        Cause::WithinMaxSkew | Cause::LooseMaxSkew => constraints(trial, |constraint| constraint.max_skew = 1),
         Cause::DilutedScore => (rules.has(Quirk::LinearSpreadScore) && any(Strength::Soft)).then(|| {
-            engine(trial, |rules| {
+            spreading(trial, |rules| {
                 rules.quirks.set(Quirk::LinearSpreadScore, false);
                 rules.set_weight(Scorer::PodTopologySpread, Weight(2));
             })
@@ -28,16 +47,20 @@ pub fn undo(cause: Cause, trial: &Trial) -> Vec<Trial> {
                 constraint.selector = Some(case.workload.selector.clone());
             }
         }),
-        Cause::DefaultsDropped => {
-            let free = |key| case.constraints().iter().all(|constraint| constraint.key != key);
-            (free(Sym::ZONE) || free(Sym::HOSTNAME)).then(|| engine(trial, |rules| rules.switches.keep_defaults = true))
-        }
+        Cause::DefaultsDropped => (default_keys.clone().any(|key| on(key).next().is_none())).then(|| {
+            spreading(trial, |rules| rules.switches.defaults = rules.switches.defaults.max(Defaults::ForFreeKeys))
+        }),
+        Cause::UnscoredKey => (default_keys.clone().any(|key| on(key).map(|it| it.strength).eq([Strength::Hard])))
+            .then(|| spreading(trial, |rules| rules.switches.defaults = Defaults::ForUnscoredKeys)),
         Cause::CountsOtherPods => {
-            counts_others(case).then(|| engine(trial, |rules| rules.switches.own_revision_only = true))
+            counts_others(case).then(|| spreading(trial, |rules| rules.switches.own_revision_only = true))
         }
-        Cause::MissingLabel => cluster(trial, label_every_node(case)),
+        Cause::MissingLabel => {
+            cluster(trial, label_every_node(case, case.constraints().iter().map(|it| it.key).collect()))
+        }
+        Cause::HiddenPods => cluster(trial, label_every_node(case, trial.keys.to_vec())),
         Cause::UnusableDomain => {
-            any(Strength::Hard).then(|| engine(trial, |rules| rules.switches.usable_domains_only = true))
+            any(Strength::Hard).then(|| spreading(trial, |rules| rules.switches.usable_domains_only = true))
         }
         Cause::TooFewDomains => {
             constraints(trial, |constraint| constraint.min_domains = None).filter(|_| rules.has(Quirk::MinDomains))
@@ -46,45 +69,64 @@ pub fn undo(cause: Cause, trial: &Trial) -> Vec<Trial> {
             let keys = trial.keys.iter().filter(|&&key| key != Sym::HOSTNAME);
             return keys.filter_map(|&key| cluster(trial, even_out(case, key))).collect();
         }
-        Cause::ScaleDown => Some(engine(trial, |rules| {
-            (rules.order, rules.switches.any_ordinal_may_go) = (Order::SpreadAware, true);
+        Cause::ScaleDown => Some(both(trial, |arm| {
+            (arm.rules.order, arm.rules.switches.any_ordinal_may_go) = (Order::SpreadAware, true);
         })),
         Cause::ConstraintsConflict => return each_alone(trial),
-        Cause::Outweighed => Some(engine(trial, silence_other_scores)),
+        Cause::Outweighed => Some(both(trial, |arm| silence_other_scores(&mut arm.rules))),
+        Cause::NeverRebalanced => (!case.steps.is_empty()).then(|| both(trial, |arm| place_afresh(&mut arm.case))),
+        Cause::HardFilter => {
+            constraints(trial, |constraint| (constraint.strength, constraint.min_domains) = (Strength::Soft, None))
+        }
         Cause::Unexplained | Cause::Regression => None,
     };
     one.into_iter().collect()
 }
 
-fn engine(trial: &Trial, change: impl Fn(&mut Rules)) -> Trial {
+fn both(trial: &Trial, change: impl Fn(&mut Arm)) -> Experiment {
     let mut trial = trial.clone();
-    trial.arms_mut().into_iter().for_each(|arm| change(&mut arm.rules));
-    trial
+    trial.arms_mut().into_iter().for_each(change);
+    Experiment { trial, changes_both: true }
 }
 
-fn cluster(trial: &Trial, changed: Option<Snapshot>) -> Option<Trial> {
-    let (changed, mut trial) = (Arc::new(changed?), trial.clone());
-    trial.arms_mut().into_iter().for_each(|arm| arm.case.cluster = changed.clone());
-    Some(trial)
+/// A change to how the engine treats constraints. Only a profile's default constraints let `without` feel it.
+fn spreading(trial: &Trial, change: impl Fn(&mut Rules)) -> Experiment {
+    let changes_both = trial.without.rules.profile.default_constraints.is_some();
+    Experiment { changes_both, ..both(trial, |arm| change(&mut arm.rules)) }
+}
+
+fn cluster(trial: &Trial, changed: Option<Snapshot>) -> Option<Experiment> {
+    let changed = Arc::new(changed?);
+    Some(both(trial, |arm| arm.case.cluster = changed.clone()))
 }
 
 /// `None` where the change changes nothing.
-fn constraints(trial: &Trial, change: impl Fn(&mut Constraint)) -> Option<Trial> {
+fn constraints(trial: &Trial, change: impl Fn(&mut Constraint)) -> Option<Experiment> {
     let mut changed = trial.with.case.constraints().to_vec();
     changed.iter_mut().for_each(change);
     (changed != trial.with.case.constraints()).then(|| constrained(trial, changed))
 }
 
-fn constrained(trial: &Trial, constraints: Vec<Constraint>) -> Trial {
+fn constrained(trial: &Trial, constraints: Vec<Constraint>) -> Experiment {
     let mut trial = trial.clone();
     trial.with.case.set_constraints(constraints);
-    trial
+    Experiment { trial, changes_both: false }
 }
 
-fn each_alone(trial: &Trial) -> Vec<Trial> {
+fn each_alone(trial: &Trial) -> Vec<Experiment> {
     let all = trial.with.case.constraints();
     let alone = all.iter().filter(|_| all.len() > 1);
     alone.map(|constraint| constrained(trial, vec![constraint.clone()])).collect()
+}
+
+/// After the last step, every pod is deleted and placed again, with no volume to hold it.
+fn place_afresh(case: &mut Case) {
+    let asked = case.steps.iter().rev().find_map(|step| if let Step::Scale(to) = step { Some(*to) } else { None });
+    let replicas = asked.unwrap_or(case.workload.replicas);
+    case.steps.extend([Step::Scale(0), Step::Scale(replicas)]);
+    if let Kind::StatefulSet(set) = &mut case.workload.kind {
+        set.zonal_volumes = false;
+    }
 }
 
 fn silence_other_scores(rules: &mut Rules) {
@@ -121,9 +163,9 @@ fn domains(nodes: &[Node], key: Sym, counts: impl Fn(&Node) -> bool) -> Vec<(Sym
     domains
 }
 
-/// A node that lacks a constrained key joins its smallest domain; where no node has it, it follows the zone.
-fn label_every_node(case: &Case) -> Option<Snapshot> {
-    let keys = || case.constraints().iter().map(|constraint| constraint.key);
+/// A node that lacks a key joins its smallest domain; where no node has it, it follows the zone.
+fn label_every_node(case: &Case, keys: Vec<Sym>) -> Option<Snapshot> {
+    let keys = || keys.iter().copied();
     case.cluster.nodes.iter().find(|node| keys().any(|key| node.labels.get(key).is_none()))?;
     let mut snapshot = (*case.cluster).clone();
     for key in keys() {

@@ -54,6 +54,11 @@ impl Judge {
         Hearing { trial, arms: [with, without], enumerator: &mut self.enumerator }
     }
 
+    /// Only the arm with the constraints.
+    pub(super) fn load_with<'a>(&'a mut self, trial: &'a Trial) -> (Simulation<'a>, &'a mut Enumerator) {
+        (self.simulators[0].load(&trial.with.case, &trial.with.rules, &trial.keys), &mut self.enumerator)
+    }
+
     pub fn judge(&mut self, trial: &Trial, effort: Effort) -> Judgement {
         self.hear(trial).judge(effort)
     }
@@ -88,7 +93,7 @@ impl Hearing<'_> {
         let judgement = self.compare(&exact, effort);
         let open = |compared: &Compared| match compared.standing {
             Standing::Worse(Certainty::Likely) => compared.with.least > compared.without.most,
-            standing => standing == Standing::Undecided,
+            standing => standing == Standing::Undecided && judgement.harms().next().is_none(),
         };
         if !judgement.measures.iter().any(open) {
             return judgement;
@@ -116,7 +121,7 @@ impl Hearing<'_> {
         if !evidence.comparable() {
             evidence.measures[1..].iter_mut().for_each(|compared| compared.standing = Standing::Incomparable);
         }
-        Judgement { measures: evidence.measures, exact }
+        Judgement { measures: evidence.measures, live: evidence.live, exact }
     }
 
     /// Runs the arms that are not exact until every measure is decided. An exact arm stands in with its mean.
@@ -145,7 +150,11 @@ impl Hearing<'_> {
                 };
             }
             let decided = evidence.measures[..judged].iter().all(|compared| compared.standing != Standing::Undecided);
-            if decided || evidence.measures[0].certainty().is_some() || self.actions() >= limit {
+            // A hunt counts cases, so one measure that is worse settles it, once Pending is known not to be.
+            let counted = effort.screen.is_some()
+                && evidence.measures[0].standing == Standing::NoWorse
+                && evidence.measures.iter().any(|compared| compared.certainty().is_some());
+            if decided || counted || evidence.measures[0].certainty().is_some() || self.actions() >= limit {
                 return;
             }
         }

@@ -6,6 +6,7 @@ pub mod census;
 mod estimate;
 mod experiments;
 pub mod fix;
+pub mod inquiry;
 pub mod judge;
 pub mod reference;
 mod sequential;

@@ -4,7 +4,8 @@ use skewhunt_core::chooser::Seed;
 use skewhunt_core::model::Case;
 use skewhunt_core::rules::Rules;
 
-use super::cause::{Cause, Inquiry, Wanted};
+use super::cause::Cause;
+use super::inquiry::{Inquiry, Wanted};
 use super::judge::{Effort, Judge};
 use super::simpler;
 use super::trial::{Question, Trial};
@@ -13,7 +14,7 @@ use super::verdict::{Certainty, Class, Judgement};
 /// The cause that a violation is counted under.
 pub fn first_cause(judge: &mut Judge, question: &Question, trial: &Trial, judgement: &Judgement) -> Cause {
     match (question, judgement.worst_harm()) {
-        (Question::Constraints, Some(harm)) => Inquiry { judge, trial, judgement, harm }.causes(Wanted::First)[0],
+        (Question::Constraints, Some(harm)) => Inquiry::new(judge, trial, judgement, harm).causes(Wanted::First)[0],
         (Question::Against(_), _) => Cause::Regression,
         _ => Cause::Unexplained,
     }

@@ -49,6 +49,11 @@ impl Trial {
 
     pub fn between(with: Arm, without: Arm, seed: Seed) -> Trial {
         let mut keys = with.case.workload.spread_keys(with.case.cluster.zone_key());
+        keys.retain(|&mut key| {
+            key != Sym::ZONE
+                || with.case.cluster.nodes.iter().any(|node| node.zone().is_some())
+                || with.case.constraints().iter().any(|it| it.key == key)
+        });
         // The zone and the hostname come last unless they are constrained, and are always kept.
         while keys.len() > MOST_KEYS {
             let zone = with.case.cluster.zone_key();

@@ -74,7 +74,7 @@ impl Compared {
     }
 
     pub fn is_better(&self) -> bool {
-        self.standing == Standing::NoWorse && reaches_threshold(-self.gap())
+        self.standing != Standing::Incomparable && reaches_threshold(-self.gap())
     }
 }
 
@@ -93,6 +93,8 @@ pub enum Class {
 pub struct Judgement {
     /// Pending first, then the trial's keys.
     pub measures: SmallVec<[Compared; 4]>,
+    /// Live pods, over both arms.
+    pub live: Spread,
     /// Whether each arm was enumerated.
     pub exact: [bool; 2],
 }

@@ -136,6 +136,7 @@ fn nodes(arms: &[Simulation; 2]) -> Vec<DrawnNode> {
         requested[node.index()] +=
             spec.containers.iter().filter_map(|it| it.requests.get(Sym::CPU)).map(|it| i128::from(it.0)).sum::<i128>();
     }
+    let zone_key = zone_key(simulation.case());
     let layouts = arms.each_ref().map(Simulation::layout);
     let pods = |arm: usize, node| {
         layouts[arm].nodes.binary_search_by_key(&node, |&(node, _)| node).map_or(0, |at| layouts[arm].nodes[at].1)
@@ -150,7 +151,7 @@ fn nodes(arms: &[Simulation; 2]) -> Vec<DrawnNode> {
             let node = simulation.node(id);
             let cpu = node.allocatable.get(Sym::CPU).unwrap_or(Amount(0)).0.max(1);
             DrawnNode {
-                zone: node.zone().map(|zone| cluster.symbols[zone].to_owned()).or_else(|| other_domain(simulation, id)),
+                zone: node.labels.get(zone_key).map(|zone| cluster.symbols[zone].to_owned()),
                 name,
                 load_percent: (requested[id.index()] * 100 / i128::from(cpu)).min(999) as u32,
                 usable: arms.iter().any(|arm| id.index() < arm.node_count() && arm.allows(id)),
@@ -163,11 +164,8 @@ fn nodes(arms: &[Simulation; 2]) -> Vec<DrawnNode> {
     nodes
 }
 
-/// Where no node has a zone, the first constrained key stands in for it.
-fn other_domain(simulation: &Simulation, node: NodeId) -> Option<String> {
-    let case = simulation.case();
-    let key = case.constraints().iter().map(|constraint| constraint.key).find(|&key| key != Sym::HOSTNAME)?;
-    let value =
-        simulation.node(node).labels.get(key).filter(|_| case.cluster.nodes.iter().all(|it| it.zone().is_none()))?;
-    Some(case.cluster.symbols[value].to_owned())
+/// The label that holds the zones. Where no node has one, the first constrained key stands in for it.
+pub fn zone_key(case: &Case) -> Sym {
+    let stand_in = case.constraints().iter().map(|constraint| constraint.key).find(|&key| key != Sym::HOSTNAME);
+    stand_in.filter(|_| case.cluster.nodes.iter().all(|node| node.zone().is_none())).unwrap_or(case.cluster.zone_key())
 }

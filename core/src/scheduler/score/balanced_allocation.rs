@@ -27,50 +27,57 @@ impl Balance {
         self.skips = rules.has(Quirk::BalanceSkipsBestEffort) && self.scales.iter().all(|scale| scale.request == 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, nodes: &NodeTable, node: NodeId, rules: &Rules) -> Option<i64> {
         if self.skips {
             return None;
         }
-        let fractions = |pods: i64| {
-            self.scales.iter().map(move |scale| {
-                let (used, allocatable) = scale.read(nodes, node);
-                (allocatable > 0).then(|| used.wrapping_add(scale.request * pods).max(0) as f64 / allocatable as f64)
-            })
-        };
         Some(if rules.has(Quirk::BalanceByDifference) {
-            by_difference(fractions(1).map(|fraction| fraction.unwrap_or(1.0)))
+            let fraction = |at: usize| self.scales.get(at).and_then(|scale| fraction(scale, 1, nodes, node));
+            by_difference(fraction(0).unwrap_or(1.0), fraction(1).unwrap_or(1.0))
         } else if rules.has(Quirk::BalanceByChange) {
-            let change = by_deviation(fractions(1).flatten()) - by_deviation(fractions(0).flatten());
+            let change = self.by_deviation(1, nodes, node) - self.by_deviation(0, nodes, node);
             MAX_SCORE / 2 + (MAX_SCORE / 2 + change) / 2
         } else {
-            by_deviation(fractions(1).flatten())
+            self.by_deviation(1, nodes, node)
         })
     }
+
+    /// `(1 − standard deviation) × 100` with `pods` more on the node: 50–100, since fractions are capped at 1.
+    #[inline(always)]
+    fn by_deviation(&self, pods: i64, nodes: &NodeTable, node: NodeId) -> i64 {
+        let capped =
+            |scale| fraction(scale, pods, nodes, node).map(|fraction| if fraction > 1.0 { 1.0 } else { fraction });
+        let deviation = match &self.scales[..] {
+            [a, b] => capped(a).zip(capped(b)).map_or(0.0, |(a, b)| deviation(&[a, b])),
+            scales => deviation(&scales.iter().filter_map(capped).collect::<SmallVec<[_; 8]>>()),
+        };
+        ((1.0 - deviation) * 100.0) as i64
+    }
+}
+
+/// How full a resource would be, where the node has any of it.
+#[inline(always)]
+fn fraction(scale: &Scale, pods: i64, nodes: &NodeTable, node: NodeId) -> Option<f64> {
+    let (used, allocatable) = scale.read(nodes, node);
+    (allocatable > 0).then(|| used.wrapping_add(scale.request * pods).max(0) as f64 / allocatable as f64)
 }
 
 /// `(1 − |cpu − memory|) × 100`, or 0 on a full node.
-#[inline]
-fn by_difference(mut fractions: impl Iterator<Item = f64>) -> i64 {
-    match (fractions.next(), fractions.next()) {
-        (Some(cpu), Some(memory)) if cpu < 1.0 && memory < 1.0 => ((1.0 - (cpu - memory).abs()) * 100.0) as i64,
-        _ => 0,
-    }
+#[inline(always)]
+fn by_difference(cpu: f64, memory: f64) -> i64 {
+    if cpu < 1.0 && memory < 1.0 { ((1.0 - (cpu - memory).abs()) * 100.0) as i64 } else { 0 }
 }
 
-/// `(1 − standard deviation) × 100`: 50–100, since fractions are capped at 1.
-#[inline]
-fn by_deviation(fractions: impl Iterator<Item = f64> + Clone) -> i64 {
-    let fractions = fractions.map(|fraction| if fraction > 1.0 { 1.0 } else { fraction });
-    let mut first = fractions.clone();
-    let deviation = match (first.next(), first.next(), first.next()) {
-        (Some(a), Some(b), None) => ((a - b) / 2.0).abs(),
-        (_, _, Some(_)) => {
-            let count = fractions.clone().count() as f64;
-            let mean = fractions.clone().sum::<f64>() / count;
-            (fractions.map(|fraction| (fraction - mean) * (fraction - mean)).sum::<f64>() / count).sqrt()
+#[inline(always)]
+fn deviation(fractions: &[f64]) -> f64 {
+    match *fractions {
+        [] | [_] => 0.0,
+        [a, b] => ((a - b) / 2.0).abs(),
+        _ => {
+            let count = fractions.len() as f64;
+            let mean = fractions.iter().sum::<f64>() / count;
+            (fractions.iter().map(|fraction| (fraction - mean) * (fraction - mean)).sum::<f64>() / count).sqrt()
         }
-        _ => 0.0,
-    };
-    ((1.0 - deviation) * 100.0) as i64
+    }
 }

@@ -76,7 +76,7 @@ impl Scale {
     }
 
     /// What the node's pods use without this one, and its allocatable.
-    #[inline]
+    #[inline(always)]
     fn read(&self, nodes: &NodeTable, node: NodeId) -> (i64, i64) {
         let column = nodes.column(self.column);
         let used = if self.floored { &nodes.floored[self.column.index()] } else { &column.used };
@@ -126,7 +126,7 @@ impl Plugins {
     }
 
     /// The unweighted scores of [`LOCAL`], where they do not skip.
-    #[inline]
+    #[inline(always)]
     pub fn local_scores(&self, nodes: &NodeTable, node: NodeId, rules: &Rules) -> [Option<i64>; 3] {
         [
             Some(self.fit.score(nodes, node, rules)),

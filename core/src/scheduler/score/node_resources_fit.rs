@@ -24,7 +24,7 @@ impl Allocation {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, nodes: &NodeTable, node: NodeId, rules: &Rules) -> i64 {
         let strategy = &rules.profile.fit_strategy;
         let legacy = rules.has(Quirk::LegacyScorePlugins);

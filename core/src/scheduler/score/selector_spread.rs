@@ -24,6 +24,8 @@ pub enum Siblings {
         /// Both hold, except in an experiment that keeps the default for one key.
         by_node: bool,
         by_zone: bool,
+        /// In that experiment the pod's own filter may hide the nodes that hold its siblings, so every node counts.
+        whole_zones: bool,
     },
 }
 
@@ -43,7 +45,7 @@ impl Siblings {
             (other.spec.namespace == setup.own.spec.namespace && selector.matches(&other.labels, setup.symbols()))
                 .then_some(1)
         });
-        Siblings::Counted { tally, by_node, by_zone }
+        Siblings::Counted { tally, by_node, by_zone, whole_zones: !setup.own.spec.constraints.is_empty() }
     }
 
     pub fn reading(&self) -> Option<Reading> {
@@ -56,10 +58,10 @@ impl Siblings {
     /// A third for the node and two thirds for its zone, whose count takes in feasible nodes only.
     #[inline]
     pub fn score(&self, cluster: &Cluster, rows: &mut [Row], scratch: &mut Scratch) -> Scored {
-        let (tally, by_node, by_zone) = match *self {
+        let (tally, by_node, by_zone, whole_zones) = match *self {
             Siblings::Off => return Scored::Flat(0),
             Siblings::Alone => return Scored::Flat(MAX_SCORE),
-            Siblings::Counted { tally, by_node, by_zone } => (tally, by_node, by_zone),
+            Siblings::Counted { tally, by_node, by_zone, whole_zones } => (tally, by_node, by_zone, whole_zones),
         };
         let (zones, tally, in_zone) = (cluster.topology_of(tally), cluster.tally(tally), &mut scratch.domains);
         refill(in_zone, zones.values.len() + 1, 0);
@@ -70,7 +72,8 @@ impl Siblings {
             if let Some(zone) = zones.domain(row.node) {
                 // Where each zone has one node, a row's nodes are in as many zones.
                 let nodes = if zones.per_node { 1 } else { row.nodes };
-                in_zone[zone.index()] += row.score * i64::from(nodes);
+                let feasible = in_zone[zone.index()] + row.score * i64::from(nodes);
+                in_zone[zone.index()] = if whole_zones { tally.in_domain(zone).into() } else { feasible };
                 most_in_zone = most_in_zone.max(in_zone[zone.index()]);
             }
         }
