@@ -81,7 +81,7 @@ fn in_order(points: Vec<Written>) -> Result<Load> {
 }
 
 /// The first column is the time. Each other is a metric's name, or `load` for every metric.
-fn from_csv(bytes: &[u8]) -> Result<Load> {
+pub fn from_csv(bytes: &[u8]) -> Result<Load> {
     let table = crate::table::read(bytes, |row| row.len() > 1)?;
     let unit = match table.header[0].to_lowercase().as_str() {
         "minutes" | "minute" => "m",

@@ -172,6 +172,11 @@ mod tests {
     }
 
     #[test]
+    fn every_placement_that_confirm_recorded_is_reproduced() {
+        replay("fresh");
+    }
+
+    #[test]
     fn every_recorded_scale_down_is_reproduced() {
         replay("recorded/scale-downs");
     }

@@ -42,7 +42,7 @@ impl Sym {
     const INVENTED: u32 = 1 << 31;
 
     /// A string that no file holds, for the revisions and nodes that a simulation creates.
-    pub(crate) const fn invented(number: usize) -> Sym {
+    pub const fn invented(number: usize) -> Sym {
         Sym(Self::INVENTED | number as u32)
     }
 }

@@ -45,6 +45,7 @@ impl Symmetry {
     }
 
     /// The share of the sampled layouts that are like this one.
+    #[cfg(test)]
     pub fn share(&self, layout: &Layout, sampled: &[(Layout, f64)]) -> f64 {
         let wanted = self.canonical(layout);
         sampled.iter().filter(|(other, _)| self.canonical(other) == wanted).fold(0.0, |sum, (_, share)| sum + share)

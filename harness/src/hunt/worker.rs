@@ -14,6 +14,7 @@ use super::tally::{Breach, Example, Onset, Tally};
 use crate::generate::Generator;
 use crate::oracle::audit::{Auditor, Scope};
 use crate::oracle::cause::Cause;
+use crate::oracle::census::Reached;
 use crate::oracle::inquiry::Inquiry;
 use crate::oracle::judge::{Effort, Judge, looks_worse};
 use crate::oracle::shrink;
@@ -21,7 +22,7 @@ use crate::oracle::trial::{Question, Trial};
 use crate::oracle::verdict::{Certainty, Class, Judgement};
 
 /// The census follows one case in this many.
-const CENSUS_EVERY: u64 = 256;
+const CENSUS_EVERY: u64 = 64;
 
 pub struct Worker {
     seed: Seed,
@@ -67,7 +68,9 @@ impl Worker {
         // Samples are drawn by a hash, so that they fall evenly on the shards.
         let lot = mix(index);
         if lot.is_multiple_of(CENSUS_EVERY) {
-            hearing.arms.iter_mut().for_each(|arm| _ = arm.run(&mut Dice::new(seed), &mut self.tally.census));
+            let mut reached = Reached::default();
+            hearing.arms.iter_mut().for_each(|arm| _ = arm.run(&mut Dice::new(seed), &mut reached));
+            self.tally.census.add_case(reached);
         }
         let outcome = judgement.map_or(0, |judgement| self.record(index, &trial, &judgement));
         let judged = Instant::now();

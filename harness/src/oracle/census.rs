@@ -1,13 +1,13 @@
 //! How often each part of the model was reached. A count of zero means that the generator has a blind spot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use skewhunt_core::model::Time;
 use skewhunt_core::release::Release;
 use skewhunt_core::simulate::{Event, Observer, Removal};
 
-/// Counts by name: `rejected/PLUGIN`, `decided/PLUGIN`, `victim/RULE` and `autoscaler/RULE`.
+/// Of `cases`, how many reached each of `rejected/PLUGIN`, `decided/PLUGIN`, `victim/RULE` and `autoscaler/RULE`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Census(pub BTreeMap<String, u64>);
 
@@ -16,12 +16,22 @@ impl Census {
         other.0.iter().for_each(|(name, count)| *self.0.entry(name.clone()).or_default() += count);
     }
 
-    fn count(&mut self, name: String) {
-        *self.0.entry(name).or_default() += 1;
+    pub fn add_case(&mut self, reached: Reached) {
+        reached.0.into_iter().chain(["cases".into()]).for_each(|name| *self.0.entry(name).or_default() += 1);
     }
 }
 
-impl Observer for Census {
+/// What one case reached. Events come in bursts, so counting cases is what lets two counts be compared.
+#[derive(Debug, Default)]
+pub struct Reached(BTreeSet<String>);
+
+impl Reached {
+    fn count(&mut self, name: String) {
+        self.0.insert(name);
+    }
+}
+
+impl Observer for Reached {
     const EXPLAINS: bool = true;
 
     fn event(&mut self, _: Time, event: Event) {

@@ -1,0 +1,83 @@
+//! The harness' own speed: generating cases, screening them, and whole hunts.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use skewhunt_core::chooser::{Seed, mix};
+use skewhunt_core::rules::Rules;
+
+use super::{Round, Rounds};
+use crate::generate::Generator;
+use crate::hunt::{self, Results, Settings, Timings};
+use crate::oracle::judge::Judge;
+use crate::oracle::shrink;
+use crate::oracle::trial::{Question, Trial};
+
+pub struct Cases {
+    screens: bool,
+    count: u64,
+    generator: Generator,
+    judge: Judge,
+    rules: Rules,
+}
+
+impl Cases {
+    pub fn new(screens: bool, count: usize, rules: &Rules) -> Cases {
+        Cases {
+            screens,
+            count: count as u64,
+            generator: Generator::default(),
+            judge: Judge::default(),
+            rules: rules.clone(),
+        }
+    }
+
+    fn one(&mut self, index: u64) -> u32 {
+        let (case, seed) = self.generator.numbered(Seed(0), index);
+        if !self.screens {
+            return shrink::size(&case);
+        }
+        let runs = self.judge.hear(&Trial::new(&Question::Constraints, case, &self.rules, seed)).screen(&mut ());
+        runs.iter()
+            .flat_map(|run| [run.pending, run.skews[0], run.skews[1]])
+            .fold(0, |packed, value| packed << 5 ^ value)
+    }
+}
+
+impl Rounds for Cases {
+    fn round(&mut self, mut timings: Option<&mut Timings>) -> Round {
+        let began = Instant::now();
+        let hash = (0..self.count).fold(0, |hash, index| {
+            let started = timings.is_some().then(Instant::now);
+            let value = self.one(index);
+            timings.iter_mut().zip(started).for_each(|(timings, started)| timings.record(started.elapsed()));
+            mix(hash ^ u64::from(value))
+        });
+        Round { units: self.count, time: began.elapsed(), hash }
+    }
+}
+
+/// With verdicts and causes, but no shrinking.
+pub struct Hunting {
+    pool: rayon::ThreadPool,
+    settings: Settings,
+}
+
+impl Hunting {
+    pub fn new(threads: usize, cases: usize, rules: &Rules) -> Result<Hunting> {
+        Ok(Hunting {
+            pool: hunt::thread_pool(Some(threads))?,
+            settings: Settings::new(&rules.release.to_string(), 0, cases as u64),
+        })
+    }
+}
+
+impl Rounds for Hunting {
+    fn round(&mut self, timings: Option<&mut Timings>) -> Round {
+        let (mut results, began) = (Results::new(self.settings.clone()), Instant::now());
+        self.pool.install(|| hunt::run(&mut results, None, &())).expect("the settings name a known release");
+        let time = began.elapsed();
+        timings.into_iter().for_each(|timings| timings.clone_from(&results.latencies.case));
+        Round { units: results.tally.cases, time, hash: results.tally.digest.0 }
+    }
+}

@@ -1,0 +1,134 @@
+//! The logic of the fuzz targets. Each takes bytes, and is also run on seeded bytes as a quick test.
+
+mod autoscaler;
+mod invariant;
+mod manifest;
+mod scale_down;
+mod scheduler;
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::path::Path;
+
+use arbitrary::Unstructured;
+use skewhunt_core::chooser::{Chooser, Seed};
+use skewhunt_core::model::Case;
+use skewhunt_core::release::Release;
+use skewhunt_core::rules::{Canary, Rules};
+
+use crate::files::{CaseFile, write_atomically};
+use crate::generate::{Bytes, Generator};
+use crate::oracle::audit::{Auditor, Scope};
+use crate::oracle::judge::Judge;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// Fails on an unexplained violation of a kind that is not in `corpora/`; with `SKEWHUNT_STRICT=1`, on any.
+    Invariant,
+    /// The fast scheduler against the reference.
+    Differential,
+    Theorems,
+    ScaleDown,
+    Autoscaler,
+    /// The readers, on any bytes at all.
+    Manifest,
+}
+
+impl Target {
+    fn name(self) -> &'static str {
+        match self {
+            Target::Invariant => "invariant",
+            Target::Differential => "differential",
+            Target::Theorems => "theorems",
+            Target::ScaleDown => "scale_down",
+            Target::Autoscaler => "autoscaler",
+            Target::Manifest => "manifest",
+        }
+    }
+}
+
+/// Runs one input. `fuzz_folder` is the fuzz crate's, with `corpora/` beside it.
+///
+/// # Panics
+/// On a failure, after writing its case into `artifacts/TARGET/`.
+pub fn run(target: Target, bytes: &[u8], fuzz_folder: &str) {
+    thread_local!(static FUZZER: RefCell<Option<Fuzzer>> = const { RefCell::new(None) });
+    let folder = Path::new(fuzz_folder);
+    let outcome = FUZZER
+        .with_borrow_mut(|fuzzer| fuzzer.get_or_insert_with(|| Fuzzer::from_environment(folder)).run(target, bytes));
+    if let Err(Failure { what, yaml }) = outcome {
+        let name = format!("case-{:016x}.yaml", rustc_hash::FxBuildHasher.hash_one(bytes));
+        let path = folder.join("artifacts").join(target.name()).join(name);
+        let saved = yaml.and_then(|yaml| write_atomically(&path, yaml));
+        panic!(
+            "{what}\n{}",
+            saved.map_or_else(|error| format!("{error:#}"), |()| format!("The case is in {}", path.display()))
+        );
+    }
+}
+
+#[derive(Debug)]
+struct Failure {
+    what: String,
+    /// What `check` or `explain` replays.
+    yaml: anyhow::Result<String>,
+}
+
+impl Failure {
+    fn of(what: impl ToString, case: &Case, release: Release, seed: Seed) -> Failure {
+        Failure { what: what.to_string(), yaml: CaseFile { case, release, seed, against: None, cause: None }.yaml() }
+    }
+}
+
+/// One is used for every input, so that state left over from the last would show.
+#[derive(Default)]
+struct Fuzzer {
+    generator: Generator,
+    judge: Judge,
+    auditor: Auditor,
+    invariant: invariant::Settings,
+    canary: Option<Canary>,
+}
+
+impl Fuzzer {
+    fn from_environment(fuzz_folder: &Path) -> Fuzzer {
+        let canary = std::env::var("SKEWHUNT_CANARY").ok().map(|name| {
+            Canary::ALL
+                .into_iter()
+                .find(|canary| format!("{canary:?}") == name)
+                .expect("SKEWHUNT_CANARY names a canary")
+        });
+        let invariant = invariant::Settings::from_environment(&fuzz_folder.join("../corpora/cases"));
+        Fuzzer {
+            canary,
+            invariant: invariant.expect("the corpus and SKEWHUNT_AGAINST are readable"),
+            ..Fuzzer::default()
+        }
+    }
+
+    fn run(&mut self, target: Target, bytes: &[u8]) -> Result<(), Failure> {
+        let mut chooser = Bytes(Unstructured::new(bytes));
+        let releases: Vec<_> = Release::all().collect();
+        let mut rules = Rules::new(releases[chooser.pick(releases.len())]);
+        rules.canary = self.canary;
+        let seed = Seed(chooser.pick(1 << 16) as u64);
+        match target {
+            Target::Invariant => self.invariant.check(&mut self.judge, self.generator.case(&mut chooser), &rules, seed),
+            Target::Differential => {
+                let case = self.generator.case(&mut chooser);
+                scheduler::audit(&mut self.auditor, &case, &rules, seed, Scope::Differential)?;
+                if seed.0 % 8 == 1 { scheduler::at_scale(&case, &rules, seed) } else { Ok(()) }
+            }
+            Target::Theorems => {
+                scheduler::audit(&mut self.auditor, &self.generator.case(&mut chooser), &rules, seed, Scope::Theorems)
+            }
+            Target::ScaleDown => scale_down::check(&mut chooser, &rules, seed).map(drop),
+            Target::Autoscaler => autoscaler::check(&self.generator, &mut chooser, &rules, seed),
+            Target::Manifest => manifest::check(bytes),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,70 @@
+//! The `differential` and `theorems` targets.
+
+use skewhunt_core::chooser::{Chooser, Dice, Seed};
+use skewhunt_core::cluster::Stage;
+use skewhunt_core::model::{Case, Node, NodeId, Pod, SpecId, Sym};
+use skewhunt_core::rules::Rules;
+use skewhunt_core::scheduler::{Offer, Scheduler};
+
+use super::Failure;
+use crate::oracle::audit::{Auditor, Scope};
+use crate::oracle::trial::Arm;
+
+pub(super) fn audit(
+    auditor: &mut Auditor,
+    case: &Case,
+    rules: &Rules,
+    seed: Seed,
+    scope: Scope,
+) -> Result<(), Failure> {
+    [case.clone(), case.unconstrained()].into_iter().try_for_each(|case| {
+        let arm = Arm { case, rules: rules.clone() };
+        auditor.audit(&arm, seed, scope).map_err(|broken| Failure::of(broken, &arm.case, rules.release, seed))
+    })
+}
+
+/// Copies the nodes until searches stop early, where the reference does not go. The engine must then offer the
+/// same ties, and move its search on in the same way, whether or not it groups nodes.
+pub(super) fn at_scale(case: &Case, rules: &Rules, seed: Seed) -> Result<(), Failure> {
+    let (mut large, mut dice) = (case.clone(), Dice::new(seed));
+    let (original, snapshot) = (&case.cluster, large.cluster_mut());
+    for index in original.nodes.len()..150 + dice.pick(200) {
+        let model = NodeId::new(dice.pick(original.nodes.len()));
+        let mut node = Node { name: snapshot.intern(&format!("copy-{index}")), ..original.nodes[model].clone() };
+        node.labels.set(Sym::HOSTNAME, node.name);
+        snapshot.nodes.push(node);
+        let residents = original.pods.iter().filter(|pod| pod.node == Some(model));
+        snapshot.pods.extend(residents.map(|pod| Pod { node: Some(NodeId::new(index)), ..pod.clone() }));
+    }
+    let mut offered = snapshot.clone();
+    let spec = SpecId::new(offered.specs.len());
+    offered.specs.push(case.workload.template.clone());
+    offered.pods.push(Pod { spec, node: None, terminating: false, record: None });
+    let mut engines = [0, usize::MAX].map(|group_from_nodes| {
+        let (mut scheduler, mut rules) = (Scheduler::default(), rules.clone());
+        rules.switches.group_from_nodes = group_from_nodes;
+        scheduler.load_snapshot(&offered, &rules);
+        scheduler
+    });
+    let (offer, mut placed) = (Offer { class: spec.into(), zone: None }, Vec::new());
+    for cycle in 0..40 {
+        let [grouped, plain] = engines.each_mut().map(|engine| {
+            let best = engine.best_nodes(offer);
+            engine.schedule(offer, &mut dice);
+            (best, engine.search_start())
+        });
+        if grouped != plain {
+            let what = format!("cycle {cycle}: grouped nodes give {grouped:?}, single ones {plain:?}");
+            return Err(Failure::of(what, &large, rules.release, seed));
+        }
+        let (node, from, to) = if plain.0.is_empty() || dice.chance(1, 5) {
+            let Some(node) = placed.pop() else { continue };
+            (node, Stage::Live, Stage::Absent)
+        } else {
+            placed.push(plain.0[dice.pick(plain.0.len())]);
+            (placed[placed.len() - 1], Stage::Absent, Stage::Live)
+        };
+        engines.iter_mut().for_each(|engine| engine.shift(offer.class, node, from, to));
+    }
+    Ok(())
+}
