@@ -8,10 +8,12 @@ macro_rules! index_type {
         pub struct $name(u32);
 
         impl $name {
+            #[inline]
             pub const fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
+            #[inline]
             pub const fn index(self) -> usize {
                 self.0 as usize
             }
@@ -20,12 +22,14 @@ macro_rules! index_type {
         $(
             impl std::ops::Index<$name> for Vec<$element> {
                 type Output = $element;
+                #[inline]
                 fn index(&self, id: $name) -> &$element {
                     &self[id.index()]
                 }
             }
 
             impl std::ops::IndexMut<$name> for Vec<$element> {
+                #[inline]
                 fn index_mut(&mut self, id: $name) -> &mut $element {
                     &mut self[id.index()]
                 }
@@ -59,12 +63,14 @@ impl<T: Default> Pool<T> {
 
 impl<T> std::ops::Deref for Pool<T> {
     type Target = [T];
+    #[inline]
     fn deref(&self) -> &[T] {
         &self.items[..self.used]
     }
 }
 
 impl<T> std::ops::DerefMut for Pool<T> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.items[..self.used]
     }

@@ -178,7 +178,9 @@ impl Cluster {
             let tally = &mut self.tallies[feed.tally.index()];
             let only_live = tally.counts == Counts::Live && !rules.has_canary(Canary::TerminatingPodsSpread);
             let pods = if only_live { lives } else { holds };
-            tally.add(node, self.topologies[tally.topology].domain(node), pods, feed.weight);
+            if pods != 0 {
+                tally.add(node, self.topologies[tally.topology].domain(node), pods, feed.weight);
+            }
         }
         if !(rules.has_canary(Canary::ForgottenDeparture) && to == Stage::Absent) {
             self.journal.note(Change { node, class: Some(class_id) });

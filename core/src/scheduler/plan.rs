@@ -3,6 +3,7 @@
 use super::filter::{inter_pod_affinity, node_affinity, node_ports, node_resources_fit, pod_topology_spread};
 use super::filter::{node_unschedulable, taint_toleration, volume_binding};
 use super::sampling::SearchOrder;
+use super::score::usual::Usual;
 use super::view::{Reading, Signature, View};
 use super::{Offer, Reason, Row, score};
 use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, TallyId, TopologyId};
@@ -49,6 +50,8 @@ pub(super) struct Fixed {
 #[derive(Debug, Default)]
 pub(super) struct Plan {
     pub nodes: Vec<Fixed>,
+    /// Allowed, and in reach of its volumes. Kept apart, since a cycle reads nothing else of most nodes.
+    open: Vec<bool>,
     pub why_dropped: Option<Reason>,
     pub tolerations: Vec<Toleration>,
     pub zones: TopologyId,
@@ -76,6 +79,7 @@ impl Plan {
             preference: score::node_affinity::weigh(setup, node),
             ..Fixed::default()
         }));
+        crate::index::refill(&mut self.open, self.nodes.len(), false);
         self.ports = node_ports::load(setup, cluster);
         self.hard.load(setup, cluster);
         self.affinity.load(setup, cluster);
@@ -98,6 +102,7 @@ impl Plan {
             && (node_unschedulable::passes(&self.tolerations, state) || !rules.filters(Filter::NodeUnschedulable))
             && (fixed.tolerated || !rules.filters(Filter::TaintToleration))
             && (fixed.selected && fixed.enforced || !rules.filters(Filter::NodeAffinity));
+        self.open[node.index()] = fixed.allowed && fixed.volumes_reach;
         self.hard.enrol(node, *fixed, cluster, rules);
         self.scores.soft.enrol(node, *fixed, cluster);
         if came_or_went && self.scores.images.rescore(&cluster.nodes) {
@@ -119,16 +124,18 @@ impl Plan {
     /// Brings the cached scores and each hard constraint's minimum up to date.
     #[inline]
     pub fn prepare(&mut self, cluster: &mut Cluster, order: &SearchOrder, rules: &Rules) {
-        let Plan { nodes, fit, ports, scores, view, .. } = self;
-        let (shared, all_fixed) = (&*cluster, &nodes[..]);
-        view.refresh(shared, order, all_fixed, |node| {
-            let fixed = all_fixed[node.index()];
-            let fits = fixed.allowed
-                && fixed.volumes_reach
-                && fit.pass(&shared.nodes, node)
-                && ports.is_none_or(|ports| node_ports::free(ports, shared, node));
-            fits.then(|| scores.local(&shared.nodes, node, rules))
-        });
+        let Plan { nodes, open, fit, ports, scores, view, .. } = self;
+        let shared = &*cluster;
+        let fits = |node: NodeId| {
+            open[node.index()] & fit.pass(&shared.nodes, node)
+                && ports.is_none_or(|ports| node_ports::free(ports, shared, node))
+        };
+        match Usual::new(scores, &shared.nodes, rules) {
+            Some(usual) => view.refresh(shared, order, nodes, |node| u32::from(fits(node)) * (usual.score(node) + 1)),
+            None => view.refresh(shared, order, nodes, |node| {
+                if fits(node) { scores.local(&shared.nodes, node, rules) + 1 } else { 0 }
+            }),
+        }
         self.hard.find_least(cluster, rules);
         if rules.switches.usable_domains_only {
             let usable = |cluster: &Cluster, node| {

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::plan::Fixed;
 use super::sampling::SearchOrder;
 use super::{Row, kernels};
-use crate::cluster::{Cluster, TallyId, TopologyId};
+use crate::cluster::{Change, Cluster, TallyId, TopologyId};
 use crate::index::refill;
 use crate::model::NodeId;
 use crate::rules::{Canary, Rules};
@@ -149,43 +149,49 @@ impl View {
         self.cells[position] & self.score_mask() != 0
     }
 
-    /// Catches up with the journal. `local` gives a node's own weighted score, where the pod fits.
-    #[inline]
-    pub fn refresh(
-        &mut self,
-        cluster: &Cluster,
-        order: &SearchOrder,
-        fixed: &[Fixed],
-        local: impl Fn(NodeId) -> Option<u32>,
-    ) {
-        let score = |node| local(node).map_or(0, |score| score + 1);
+    /// Catches up with the journal. `score` gives a node's cell, less its group.
+    #[inline(always)]
+    pub fn refresh(&mut self, cluster: &Cluster, order: &SearchOrder, fixed: &[Fixed], score: impl Fn(NodeId) -> u32) {
         let changes = self.seen.and_then(|seen| cluster.journal.since(seen));
         self.seen = Some(cluster.journal.position());
-        let caught_up = changes.filter(|changes| changes.len() < self.cells.len()).is_some_and(|changes| {
-            changes.iter().all(|change| {
-                let position = order.position(change.node);
+        match changes.filter(|changes| changes.len() < self.cells.len()) {
+            Some(changes) if !self.grouped => {
+                changes.iter().for_each(|change| self.cells[order.position(change.node)] = score(change.node));
+            }
+            Some(changes) if self.replay(changes, cluster, order, &score).is_some() => {}
+            _ => {
+                self.grouped = self.grouped && self.regroup(cluster, order, fixed, &score).is_some();
                 if !self.grouped {
-                    self.cells[position] = score(change.node);
-                    return true;
+                    self.cells.clear();
+                    self.cells.extend(order.nodes().iter().map(|&node| score(node)));
                 }
-                let group = if change.class.is_none_or(|class| self.regrouping[class.index()]) {
-                    self.group_of(cluster, change.node)
-                } else {
-                    Some(self.cells[position] >> SCORE_BITS)
-                };
-                group.map(|group| self.set(position, group << SCORE_BITS | score(change.node))).is_some()
-            })
-        });
-        if !caught_up {
-            self.grouped = self.grouped && self.regroup(cluster, order, fixed, &score).is_some();
-            if !self.grouped {
-                self.cells.clear();
-                self.cells.extend(order.nodes().iter().map(|&node| score(node)));
             }
         }
     }
 
-    #[inline]
+    /// Scores a batch and then stores it: with many classes the cells are cold, and their misses can then overlap.
+    fn replay(
+        &mut self,
+        changes: &[Change],
+        cluster: &Cluster,
+        order: &SearchOrder,
+        score: &impl Fn(NodeId) -> u32,
+    ) -> Option<()> {
+        let mut scores = [0; 32];
+        for batch in changes.chunks(scores.len()) {
+            scores.iter_mut().zip(batch).for_each(|(slot, change)| *slot = score(change.node));
+            for (change, score) in batch.iter().zip(scores) {
+                let position = order.position(change.node);
+                let regroups = change.class.is_none_or(|class| self.regrouping[class.index()]);
+                let group =
+                    if regroups { self.group_of(cluster, change.node)? } else { self.cells[position] >> SCORE_BITS };
+                self.set(position, group << SCORE_BITS | score);
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
     fn set(&mut self, position: usize, cell: u32) {
         let old = std::mem::replace(&mut self.cells[position], cell);
         if old & SCORE_MASK != 0 {
@@ -237,7 +243,7 @@ impl View {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn group_of(&mut self, cluster: &Cluster, node: NodeId) -> Option<u32> {
         let base = self.bases[node.index()];
         if self.signature.readings.iter().all(|reading| reading.at(cluster, node) == 0) {

@@ -46,6 +46,7 @@ pub(super) struct Pod {
 }
 
 impl Pod {
+    #[inline]
     pub fn new(name: PodName, class: ClassId, uid: Uid, created: Time) -> Pod {
         let status = Status::Queued;
         Pod {

@@ -7,6 +7,8 @@ mod plan;
 mod racks;
 mod remedy;
 mod review;
+#[cfg(test)]
+mod scenarios;
 mod symmetry;
 mod tenants;
 

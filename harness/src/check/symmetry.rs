@@ -43,13 +43,6 @@ impl Symmetry {
         zones.sort_unstable();
         Canonical { zones, unbound: layout.unbound }
     }
-
-    /// The share of the sampled layouts that are like this one.
-    #[cfg(test)]
-    pub fn share(&self, layout: &Layout, sampled: &[(Layout, f64)]) -> f64 {
-        let wanted = self.canonical(layout);
-        sampled.iter().filter(|(other, _)| self.canonical(other) == wanted).fold(0.0, |sum, (_, share)| sum + share)
-    }
 }
 
 /// Whether a step or the workload's node affinity could tell this zone from another.

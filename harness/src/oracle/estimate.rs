@@ -5,7 +5,7 @@ use skewhunt_core::chooser::Dice;
 use skewhunt_core::simulate::Measures;
 
 use super::judge::{Evidence, Judge};
-use super::sequential::THRESHOLD;
+use super::sequential::{Moments, THRESHOLD};
 use super::trial::{Measure, Trial};
 use super::verdict::{Spread, reaches_threshold};
 
@@ -23,23 +23,8 @@ impl Patience {
     pub const STATISTIC: Patience = Patience(32);
 }
 
-#[derive(Default)]
-struct Moments {
-    runs: f64,
-    sum: f64,
-    squares: f64,
-}
-
-impl Moments {
-    fn add(&mut self, value: f64) {
-        (self.runs, self.sum, self.squares) = (self.runs + 1.0, self.sum + value, self.squares + value * value);
-    }
-
-    fn is_clear(&self, distance: f64, actions: u64) -> bool {
-        // A few identical runs do not show that there is no variance, so a little is always assumed.
-        let error = ((self.squares - self.sum * self.sum / self.runs).max(0.0) + 0.5).sqrt() / self.runs;
-        self.runs >= FEWEST_RUNS as f64 && (distance.abs() > 3.0 * error || actions > MOST_ACTIONS)
-    }
+fn is_clear(moments: &Moments, distance: f64, actions: u64) -> bool {
+    moments.count >= FEWEST_RUNS as f64 && (distance.abs() > 3.0 * moments.standard_error() || actions > MOST_ACTIONS)
 }
 
 /// The arm with the constraints.
@@ -85,7 +70,7 @@ impl Judge {
                 if repeats == FEWEST_RUNS {
                     return None;
                 }
-                if moments.is_clear(estimate.measure.mean() - line, simulation.actions()) {
+                if is_clear(&moments, estimate.measure.mean() - line, simulation.actions()) {
                     break;
                 }
             }
@@ -108,7 +93,7 @@ impl Judge {
                 run.inspect(|run| evidence.add(arm, run, 1.0)).map_or(0.0, |run| trial.read(measure, &run).into())
             });
             moments.add(values[0] - values[1]);
-            if moments.is_clear(evidence.measures[at].gap() - THRESHOLD, hearing.actions()) {
+            if is_clear(&moments, evidence.measures[at].gap() - THRESHOLD, hearing.actions()) {
                 break;
             }
         }

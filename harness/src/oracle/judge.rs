@@ -156,7 +156,14 @@ impl Hearing<'_> {
             let counted = effort.screen.is_some()
                 && evidence.measures[0].standing == Standing::NoWorse
                 && evidence.measures.iter().any(|compared| compared.certainty().is_some());
-            if decided || counted || evidence.measures[0].certainty().is_some() || self.actions() >= limit {
+            let pairs_left = || {
+                limit.saturating_sub(self.actions()) as f64 * (run + 1) as f64
+                    / (self.actions() + effort.sampling - limit) as f64
+            };
+            let mut open =
+                evidence.measures.iter().zip(&tests).take(judged).filter(|(it, _)| it.standing == Standing::Undecided);
+            let hopeless = run % 32 == 31 && open.all(|(_, (test, _))| test.is_hopeless(pairs_left()));
+            if decided || counted || hopeless || evidence.measures[0].certainty().is_some() || self.actions() >= limit {
                 return;
             }
         }

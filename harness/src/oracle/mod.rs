@@ -13,5 +13,7 @@ mod sequential;
 mod shadow;
 pub mod shrink;
 mod simpler;
+#[cfg(test)]
+mod tests;
 pub mod trial;
 pub mod verdict;

@@ -39,6 +39,24 @@ impl Gambler {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moments {
+    pub count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    pub fn add(&mut self, value: f64) {
+        (self.count, self.sum, self.squares) = (self.count + 1.0, self.sum + value, self.squares + value * value);
+    }
+
+    /// A few identical values do not show that there is no variance, so a little is always assumed.
+    pub fn standard_error(&self) -> f64 {
+        ((self.squares - self.sum * self.sum / self.count).max(0.0) + 0.5).sqrt() / self.count
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Reaches,
@@ -50,6 +68,7 @@ pub struct Test {
     above: Gambler,
     below: Gambler,
     highest: f64,
+    moments: Moments,
     pub answer: Option<Answer>,
 }
 
@@ -57,13 +76,24 @@ impl Test {
     /// Every observation must lie in `lowest..=highest`.
     pub fn new(lowest: f64, highest: f64) -> Test {
         let below = Gambler::new(highest.min(PLAUSIBLE_DIFFERENCE) - THRESHOLD);
-        Test { above: Gambler::new(THRESHOLD - lowest), below, highest, answer: None }
+        Test { above: Gambler::new(THRESHOLD - lowest), below, highest, moments: Moments::default(), answer: None }
+    }
+
+    /// Whether so many more observations would decide nothing, even if the mean were two standard errors off.
+    pub fn is_hopeless(&self, observations: f64) -> bool {
+        let (distance, error) = (self.moments.sum / self.moments.count - THRESHOLD, self.moments.standard_error());
+        let reaches = |gambler: &Gambler, gain: f64, level: f64| {
+            (gambler.wealth.iter().sum::<f64>() * level).ln() + observations * (gain + 2.0 * error) / gambler.worst_loss
+                >= 0.0
+        };
+        !reaches(&self.above, distance, FALSE_ALARM) && !reaches(&self.below, -distance, FALSE_CLEARANCE)
     }
 
     pub fn observe(&mut self, difference: f64) {
         if self.answer.is_some() {
             return;
         }
+        self.moments.add(difference);
         if difference - THRESHOLD > self.below.worst_loss {
             self.below = Gambler::new(self.highest - THRESHOLD);
         }

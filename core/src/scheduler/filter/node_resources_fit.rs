@@ -41,7 +41,7 @@ impl Needs {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pass(&self, nodes: &NodeTable, node: NodeId) -> bool {
         self.0.iter().all(|&(column, amount)| amount <= nodes.column(column).free(node))
     }

@@ -85,7 +85,7 @@ impl Hard {
     }
 
     /// `count + (1 if the selector matches the pod) − least ≤ maxSkew`, for each constraint.
-    #[inline]
+    #[inline(always)]
     pub fn objection(&self, cluster: &Cluster, node: NodeId) -> Option<Reason> {
         for Limit { counted, least, .. } in &self.limits {
             let Some(domain) = cluster.topology_of(counted.tally).domain(node) else {

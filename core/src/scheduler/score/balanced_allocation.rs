@@ -11,8 +11,8 @@ use crate::scheduler::plan::Setup;
 
 #[derive(Debug, Default)]
 pub struct Balance {
-    scales: SmallVec<[Scale; 2]>,
-    skips: bool,
+    pub(super) scales: SmallVec<[Scale; 2]>,
+    pub(super) skips: bool,
 }
 
 impl Balance {

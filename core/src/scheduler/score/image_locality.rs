@@ -59,6 +59,10 @@ impl Images {
         true
     }
 
+    pub fn are_idle(&self) -> bool {
+        self.held.is_empty()
+    }
+
     #[inline]
     pub fn score(&self, node: NodeId) -> i64 {
         self.scores.get(node.index()).copied().unwrap_or(0)

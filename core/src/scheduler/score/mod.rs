@@ -12,6 +12,7 @@ pub mod node_resources_fit;
 pub mod pod_topology_spread;
 pub mod selector_spread;
 pub mod taint_toleration;
+pub mod usual;
 
 use smallvec::SmallVec;
 
@@ -93,6 +94,7 @@ pub struct Plugins {
     siblings: selector_spread::Siblings,
     preferred: inter_pod_affinity::Preferred,
     candidate: Option<candidate::Candidate>,
+    usual: Option<usual::Requested>,
     any_soft_taint: bool,
     /// `None` for a pod with no preference; otherwise whether any node meets one.
     any_preference: Option<bool>,
@@ -107,6 +109,7 @@ impl Plugins {
         self.siblings = selector_spread::Siblings::new(setup, cluster);
         self.preferred.load(setup, cluster);
         self.candidate = candidate::Candidate::new(setup, cluster);
+        self.usual = usual::applies(self, &cluster.nodes, setup.rules);
         self.any_soft_taint = nodes.iter().any(|node| node.soft_taints > 0);
         self.any_preference =
             node_affinity::preferences(setup).next().map(|_| nodes.iter().any(|node| node.preference > 0));

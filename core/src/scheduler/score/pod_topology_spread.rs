@@ -94,14 +94,19 @@ impl Soft {
     /// `raw = Σ (count × ln(size + 2) + (maxSkew − 1))`, then `100 × (high + low − raw) / high`.
     #[inline]
     fn logarithmic(&self, cluster: &Cluster, rules: &Rules, rows: &mut [Row], scratch: &mut Scratch) {
-        let terms: SmallVec<[_; 4]> = (self.constraints.iter())
-            .map(|constraint| {
-                let size = size(constraint, cluster, rows, &mut scratch.domains);
-                let (tally, topology) = (cluster.tally(constraint.tally), cluster.topology_of(constraint.tally));
-                let slack = f64::from(constraint.max_skew) - 1.0;
-                (tally, topology, constraint.key == Sym::HOSTNAME, logarithm(size, &mut scratch.logarithms), slack)
-            })
-            .collect();
+        let mut terms = SmallVec::<[_; 4]>::new();
+        for constraint in &self.constraints {
+            let size = size(constraint, cluster, rows, &mut scratch.domains);
+            let (tally, topology) = (cluster.tally(constraint.tally), cluster.topology_of(constraint.tally));
+            let slack = f64::from(constraint.max_skew) - 1.0;
+            terms.push((
+                tally,
+                topology,
+                constraint.key == Sym::HOSTNAME,
+                logarithm(size, &mut scratch.logarithms),
+                slack,
+            ));
+        }
         // Adding a half and truncating rounds exactly here: a raw score is 0 or above a half.
         let rounds = rules.has(Quirk::SpreadScoreRounds) != rules.has_canary(Canary::SpreadRoundingFlipped);
         let half = if rounds { 0.5 } else { 0.0 };
