@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::options::{Loaded, Setup};
 use super::{Exit, output};
+use crate::export::{html, junit};
 use crate::files::write_atomically;
 use crate::oracle::cause::Cause;
 use crate::report;
@@ -40,6 +41,12 @@ pub struct Args {
     /// Write each harmed workload's worst case, and its fix as a patch, into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Also write the result as a web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Also write JUnit XML, with one test for each workload
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
 fn cause(name: &str) -> Result<Cause> {
@@ -62,6 +69,12 @@ pub fn run(args: Args) -> Result<Exit> {
             text.map(|text| write_atomically(&out.join(format!("{stem}.{kind}.yaml")), text)).transpose()?;
         }
     }
+    if let Some(file) = &args.html {
+        write_atomically(file, html::check(&report, |review| replay(&review.name)))?;
+    }
+    if let Some(file) = &args.junit {
+        write_atomically(file, junit::check(&report))?;
+    }
     if args.json {
         output::json(&report)?;
     } else {
@@ -71,4 +84,18 @@ pub fn run(args: Args) -> Result<Exit> {
         output::text(&report::github::annotations(&report))?;
     }
     Ok(Exit::found_if(report.fails()))
+}
+
+/// This very command for one workload, without the flags that only direct its output.
+fn replay(workload: &str) -> String {
+    let mut given = std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned());
+    let mut words = ["skewhunt", "check", "--workload", workload].map(String::from).to_vec();
+    while let Some(word) = given.next() {
+        match word.split('=').next() {
+            Some("--html" | "--junit" | "--out" | "--workload") if !word.contains('=') => _ = given.next(),
+            Some("--html" | "--junit" | "--out" | "--workload" | "--json" | "--github") => {}
+            _ => words.push(word),
+        }
+    }
+    words.iter().map(|word| report::text::shell_word(word)).collect::<Vec<_>>().join(" ")
 }

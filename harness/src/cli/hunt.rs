@@ -7,6 +7,8 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Exit, interrupt, output};
+use crate::export::html;
+use crate::files::write_atomically;
 use crate::generate::Feature;
 use crate::hunt::{self, Progress, Results, Settings, Shard, Shrinking, results};
 use crate::oracle::cause::Cause;
@@ -61,6 +63,9 @@ pub struct Args {
     /// The folder for hunt.json, latency.hlog and the case files
     #[arg(long, value_name = "DIR", default_value = "skewhunt-out")]
     out: PathBuf,
+    /// Also write the result as a web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -99,7 +104,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let tally = &results.tally;
     let alarms = if args.control { tally.violations + tally.trade_offs } else { 0 };
     let unexplained = if args.strict { tally.count(Cause::Unexplained) } else { 0 };
-    Ok(Exit::found_if(tally.broken_theorems + alarms + unexplained > 0))
+    let failed = tally.broken_theorems + alarms + unexplained > 0;
+    if let Some(file) = &args.html {
+        write_atomically(file, html::hunt(&results, failed))?;
+    }
+    Ok(Exit::found_if(failed))
 }
 
 fn search(settings: Settings, args: &Args) -> Result<Results> {
