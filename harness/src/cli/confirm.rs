@@ -50,7 +50,8 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     scheduler: Option<PathBuf>,
     /// Compare every score in this many decisions on random clusters
-    #[arg(long, value_name = "N", conflicts_with_all = ONLY_FOR_FILES, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", conflicts_with_all = ONLY_FOR_FILES)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     random: Option<u32>,
     /// Store the real decisions, as JSON Lines; gzipped if the name ends in .gz
     #[arg(long, value_name = "FILE", requires = "random")]

@@ -151,7 +151,7 @@ fn check_playable(case: &Case) -> Result<()> {
         };
         ensure!(
             matches!(budget.allowance, Allowance::MinAvailable(Portion::Pods(_))) || !cluster.pods.iter().any(covers),
-            "the budget {} needs the size of another workload, whose controller is idle here: give it a whole minAvailable",
+            "the budget {} needs another workload's size, and its controller is idle here: use a whole minAvailable",
             &cluster.symbols[budget.name]
         );
     }

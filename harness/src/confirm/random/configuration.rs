@@ -60,7 +60,7 @@ fn push(list: &mut Value, item: Value) {
 }
 
 fn reweigh(dice: &mut Dice, plugins: &mut Value, minor: u32) {
-    // Given three, these releases list the last twice and weigh it twice, which fails every cycle. That is not modelled.
+    // Given three, these releases weigh the last twice, which can fail every cycle. That is not modelled.
     let most = if (24..29).contains(&minor) { 2 } else { 3 };
     for name in dice.some(&SCORERS, most) {
         if dice.chance(25) {

@@ -1,4 +1,4 @@
-//! How many nodes the scheduler scores in a cluster of over 100. Which ones varies with its threads; the number does not.
+//! How many nodes the scheduler scores in a cluster of over 100. Which ones varies; their number does not.
 
 use anyhow::Result;
 use serde_json::{Value, json};
