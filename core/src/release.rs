@@ -101,11 +101,9 @@ quirks! {
     /// A pod that requests anything fails where CPU, memory or storage is already overcommitted.
     FitChecksUnrequested: 18..=27,
     /// Hard spread counts the pods of every node of a domain, eligible or not.
-    HardSpreadCountsAllNodes: 18..=23,
+    HardSpreadCountsAllNodes: 19..=23,
     /// Hard spread passes every node when no node has its keys.
     HardSpreadPassesWithoutDomains: 18,
-    /// Where spreading counts the pods of a node that lacks the key, they count in the domain whose value is empty.
-    KeylessIsBlank: 19..,
     /// The selector `{}` counts no pod.
     EmptySelectorCountsNothing: 27..,
     /// The first pod of a group that wants to be together may go to a node without the key.

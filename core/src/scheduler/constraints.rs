@@ -91,7 +91,7 @@ fn count(
     };
     let topology = cluster.topologies.by_label(constraint.key, setup.nodes);
     let tally = cluster.add_tally(topology, Counts::Live, weight);
-    cluster.tally_mut(tally).keyless = cluster.topologies[topology].blank.filter(|_| rules.has(Quirk::KeylessIsBlank));
+    cluster.tally_mut(tally).keyless = cluster.topologies[topology].blank;
     let policies = rules.has(Quirk::InclusionPolicies);
     Counted {
         key: constraint.key,
