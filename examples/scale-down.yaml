@@ -94,7 +94,8 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: worker-old-0
-  labels: {app: worker}
+  labels: {app: worker, pod-template-hash: old}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: worker-old, controller: true}]
   creationTimestamp: "2026-01-01T09:00:00Z"
 spec:
   nodeName: on-demand-0
@@ -120,7 +121,8 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: worker-old-1
-  labels: {app: worker}
+  labels: {app: worker, pod-template-hash: old}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: worker-old, controller: true}]
   creationTimestamp: "2026-01-02T09:00:00Z"
 spec:
   nodeName: on-demand-1
@@ -146,7 +148,8 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: worker-old-2
-  labels: {app: worker}
+  labels: {app: worker, pod-template-hash: old}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: worker-old, controller: true}]
   creationTimestamp: "2026-01-03T09:00:00Z"
 spec:
   nodeName: on-demand-2
@@ -172,7 +175,8 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: worker-old-3
-  labels: {app: worker}
+  labels: {app: worker, pod-template-hash: old}
+  ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: worker-old, controller: true}]
   creationTimestamp: "2026-01-04T09:00:00Z"
 spec:
   nodeName: on-demand-3

@@ -47,12 +47,7 @@ impl Differences {
     }
 }
 
-/// Where the model differs from a recorded placement, scale-down or autoscaler case.
-pub fn disagreements(case: &Value) -> Result<Vec<String>> {
-    disagreements_under(case, |_| {})
-}
-
-/// The same, with the model's rules changed.
+/// Where the model differs from a recorded placement, scale-down or autoscaler case, once `adjust` has had the rules.
 pub fn disagreements_under(case: &Value, adjust: impl Fn(&mut Rules)) -> Result<Vec<String>> {
     let recording = Recording::deserialize(case).context("not a recorded case")?;
     let release = release::parse(&recording.release)?.release;
@@ -157,7 +152,7 @@ mod tests {
         let (mut faults, mut replayed) = (Vec::new(), 0);
         for release in Release::all().filter(|release| release.is_confirmed()) {
             for case in cases(&data(folder).join(format!("{release}.jsonl.gz"))) {
-                let found = disagreements(&case).unwrap_or_else(|error| vec![format!("{error:#}")]);
+                let found = disagreements_under(&case, |_| {}).unwrap_or_else(|error| vec![format!("{error:#}")]);
                 faults.extend(found.into_iter().map(|fault| format!("{release} case {}: {fault}", case["case"])));
                 replayed += 1;
             }

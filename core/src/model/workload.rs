@@ -171,6 +171,7 @@ pub struct Running {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RunningPod {
+    pub name: Sym,
     pub node: Option<NodeId>,
     /// A StatefulSet's ordinal; otherwise any number that no other pod here has.
     pub ordinal: u32,

@@ -94,12 +94,15 @@ impl Decision {
         self.feasible.iter().zip(&totals).filter(|&(_, total)| Some(total) == highest).map(|(&node, _)| node).collect()
     }
 
-    /// The plugin that puts one feasible node furthest ahead of another, and by how much.
-    pub fn advantage(&self, winner: NodeId, loser: NodeId) -> Option<(Scorer, u32)> {
-        let at = |node| self.feasible.binary_search(&node).ok();
-        let (winner, loser) = (at(winner)?, at(loser)?);
-        let leads = self.plugins.iter().map(|p| (p.scorer, p.scores[winner].saturating_sub(p.scores[loser])));
-        leads.rev().max_by_key(|&(_, lead)| lead).filter(|&(_, lead)| lead > 0)
+    /// The plugins that put one feasible node ahead of another, each with its lead, the largest first.
+    pub fn leads(&self, node: NodeId, other: NodeId) -> Vec<(Scorer, u32)> {
+        let (Ok(node), Ok(other)) = (self.feasible.binary_search(&node), self.feasible.binary_search(&other)) else {
+            return Vec::new();
+        };
+        let leads = self.plugins.iter().map(|it| (it.scorer, it.scores[node].saturating_sub(it.scores[other])));
+        let mut leads: Vec<_> = leads.filter(|&(_, lead)| lead > 0).collect();
+        leads.sort_by_key(|&(_, lead)| std::cmp::Reverse(lead));
+        leads
     }
 
     /// The best node that does not tie for first.
@@ -112,7 +115,7 @@ impl Decision {
 
     /// The plugin that puts the winner furthest ahead of the runner-up.
     pub fn decider(&self) -> Option<Scorer> {
-        Some(self.advantage(*self.best().first()?, self.runner_up()?)?.0)
+        Some(self.leads(*self.best().first()?, self.runner_up()?).first()?.0)
     }
 }
 

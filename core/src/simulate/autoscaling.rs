@@ -73,7 +73,11 @@ impl Simulation<'_> {
             horizon = horizon.max(controller.horizon());
             settled &= sync.desired == sync.current && self.state.memories[index].is_settled();
             observer.event(now, Event::Synced(index, &sync));
-            self.scale(sync.desired, chooser, observer);
+            if sync.desired != sync.current {
+                // Autoscalers sync at the same moment, so the others' writes would conflict with this one.
+                self.scale(sync.desired, chooser, observer);
+                break;
+            }
         }
         let next_point = curve.points.iter().map(|point| began + point.at).find(|&at| at > now);
         let last_point = curve.points.last().map_or(began, |point| began + point.at);

@@ -18,7 +18,6 @@ use skewhunt_core::chooser::Seed;
 use skewhunt_core::release::Release;
 
 pub use findings::Report;
-pub use layouts::sample;
 pub use plan::{Mode, Planner, Situation, Subject};
 pub use symmetry::Symmetry;
 
@@ -114,10 +113,11 @@ impl Options {
 /// The report's warnings are those that judging raised; the reader's are [`Options::warnings`].
 pub fn check(input: &Input, options: &Options) -> Result<Report> {
     let (chosen, planner) = (options.chosen(input)?, Planner::new(input, options));
+    let against = options.against.as_ref().map(Variant::to_string).or_else(|| chosen[0].replay.against.clone());
     let reviews = chosen.into_par_iter().map(|declared| Ok(review::review(&planner.subject(declared)?, options)));
     let mut workloads = reviews.collect::<Result<Vec<_>>>()?;
     workloads.sort_by(|a, b| b.severity().total_cmp(&a.severity()));
     let warnings = workloads.iter().flat_map(|workload| &workload.warnings).cloned().collect();
-    let (release, against) = (options.release.to_string(), options.against.as_ref().map(Variant::to_string));
+    let release = options.release.to_string();
     Ok(Report { release, against, assumptions: planner.assumptions(&workloads), workloads, warnings })
 }

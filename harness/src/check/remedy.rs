@@ -10,6 +10,7 @@ use crate::manifest::quantity::format_amount;
 use crate::oracle::cause::Cause;
 use crate::oracle::fix::Remedy;
 use crate::oracle::judge::{Effort, Judge};
+use crate::oracle::subsets;
 use crate::oracle::verdict::Class;
 
 /// Judging every situation again is dear, so only this many cures of the worst one get that far.
@@ -25,11 +26,8 @@ fn fixed(situation: &Situation, remedies: &[Remedy]) -> Situation {
 
 pub(super) fn find(subject: &Subject, worst: &Judged, options: &Options) -> Option<Fix> {
     let (remedies, mut judge) = (Remedy::candidates(&worst.situation.trial), Judge::default());
-    let pairs = (0..remedies.len()).flat_map(|second| (0..second).map(move |first| vec![first, second]));
-    let attempts = (0..remedies.len()).map(|one| vec![one]).chain(pairs);
-    let attempts = attempts.map(|chosen| chosen.into_iter().map(|at| remedies[at]).collect::<Vec<_>>());
     let mut full_checks = 0;
-    for remedies in attempts {
+    for remedies in subsets(&remedies, 1).into_iter().chain(subsets(&remedies, 2)) {
         let situation = fixed(worst.situation, &remedies);
         // A harm that merely becomes excusable is not cured.
         if judge.judge(&situation.trial, Effort::HUNT).class(&situation.trial) > Class::Undecided {

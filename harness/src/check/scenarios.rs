@@ -7,7 +7,8 @@ use serde::Deserialize;
 use skewhunt_core::chooser::Seed;
 use skewhunt_core::simulate::Layout;
 
-use super::{Options, Planner, Symmetry, sample};
+use super::layouts::sample;
+use super::{Options, Planner, Symmetry};
 use crate::oracle::judge::Judge;
 use crate::steps::{self, Source};
 use crate::{manifest, release};

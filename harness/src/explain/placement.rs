@@ -99,7 +99,7 @@ impl Placement<'_> {
                 text::some_of(best.iter().map(|&node| self.name(node)), 4)
             ),
         };
-        let lead = decision.runner_up().and_then(|second| Some((second, decision.advantage(best[0], second)?)));
+        let lead = decision.runner_up().and_then(|second| Some((second, *decision.leads(best[0], second).first()?)));
         match lead {
             Some((second, (scorer, points))) => {
                 format!(

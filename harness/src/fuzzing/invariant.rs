@@ -31,7 +31,8 @@ impl Kind {
     fn of(judge: &mut Judge, trial: &Trial) -> Option<Kind> {
         let judgement = judge.judge(trial, Effort::CHECK);
         let harm = judgement.worst_harm().filter(|_| judgement.class(trial) == Class::Worse)?;
-        let unexplained = shrink::first_cause(judge, &Question::Constraints, trial, &judgement) == Cause::Unexplained;
+        let unexplained =
+            shrink::first_causes(judge, &Question::Constraints, trial, &judgement) == [Cause::Unexplained];
         unexplained
             .then(|| Kind { measure: discriminant(&harm.measure), needs_steps: !trial.with.case.steps.is_empty() })
     }
@@ -67,7 +68,7 @@ impl Settings {
         let Some(judgement) = judgement.filter(|judgement| judgement.class(&trial) == Class::Worse) else {
             return Ok(());
         };
-        let cause = shrink::first_cause(judge, &question, &trial, &judgement);
+        let cause = shrink::first_causes(judge, &question, &trial, &judgement)[0];
         if !self.strict && !matches!(cause, Cause::Unexplained | Cause::Regression) {
             return Ok(());
         }

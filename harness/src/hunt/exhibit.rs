@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use skewhunt_core::chooser::Seed;
 
+use super::tally::Example;
 use super::{CauseTally, Results, Settings};
 use crate::files::{CaseFile, write_atomically};
 use crate::oracle::cause::Cause;
@@ -61,7 +62,10 @@ fn one(
 ) -> Result<()> {
     let ((rules, question), generator, mut judge) =
         (settings.rules_and_question()?, settings.generator()?, Judge::default());
-    let shrunk = tally.examples.iter().map(|example| {
+    let simplest = tally.examples.iter().filter(|example| {
+        example.size / Example::EACH_FURTHER_CAUSE == tally.examples[0].size / Example::EACH_FURTHER_CAUSE
+    });
+    let shrunk = simplest.map(|example| {
         let (case, seed) = generator.numbered(Seed(settings.seed), example.index);
         let mut shrinker = Shrinker { judge: &mut judge, question: &question, rules: &rules, seed, cause };
         (if shrinking() == Shrinking::Full && !settings.control { shrinker.shrink(case) } else { case }, seed)

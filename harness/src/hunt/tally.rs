@@ -57,6 +57,11 @@ pub struct Example {
     pub index: u64,
 }
 
+impl Example {
+    /// Added to the size of a case that needs several causes undone, since it shows none of them clearly.
+    pub const EACH_FURTHER_CAUSE: u32 = 1000;
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CauseTally {
     pub count: u64,

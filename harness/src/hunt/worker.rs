@@ -13,7 +13,6 @@ use super::results::{Results, Settings, Timing};
 use super::tally::{Breach, Example, Onset, Tally};
 use crate::generate::Generator;
 use crate::oracle::audit::{Auditor, Scope};
-use crate::oracle::cause::Cause;
 use crate::oracle::census::Reached;
 use crate::oracle::inquiry::Inquiry;
 use crate::oracle::judge::{Effort, Judge, looks_worse};
@@ -109,13 +108,15 @@ impl Worker {
             Class::Worse => tally.violations += 1,
         }
         let Some(harm) = judgement.worst_harm().filter(|_| class == Class::Worse) else { return 1 + class as u64 };
-        let cause: Cause = shrink::first_cause(&mut self.judge, &self.question, trial, judgement);
+        let causes = shrink::first_causes(&mut self.judge, &self.question, trial, judgement);
+        let (cause, size) =
+            (causes[0], shrink::size(&trial.with.case) + Example::EACH_FURTHER_CAUSE * (causes.len() as u32 - 1));
         let onset = Inquiry::new(&mut self.judge, trial, judgement, harm)
             .onset()
             .map_or(Onset::Deploy, |step| onset(trial, step));
         let certain = harm.certainty() == Some(Certainty::Certain);
         *tally.after.entry(onset).or_default() += 1;
-        tally.causes.entry(cause).or_default().add(certain, Example { size: shrink::size(&trial.with.case), index });
+        tally.causes.entry(cause).or_default().add(certain, Example { size, index });
         cause.name().bytes().fold(u64::from(certain), |hash, byte| mix(hash ^ u64::from(byte)))
     }
 }

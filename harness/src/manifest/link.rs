@@ -283,6 +283,7 @@ fn running(snapshot: &Snapshot, declared: &Declared, live: Option<&Workload>, no
     let pods = own.iter().enumerate().map(|(place, &(pod, record))| {
         let created = record.created.unwrap_or(Time(now.0.saturating_sub(Span::seconds(60).0)));
         RunningPod {
+            name: record.name,
             node: pod.node,
             ordinal: ordinal(&declared.workload, &snapshot.specs[pod.spec], &symbols[record.name], symbols)
                 .unwrap_or(place as u32),

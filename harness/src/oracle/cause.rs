@@ -37,7 +37,7 @@ causes! {
     ConstraintsConflict = "constraints-conflict": "two constraints pull against each other; either alone does no harm",
     Outweighed = "outweighed": "another score plugin outweighs the spread score",
     LooseMaxSkew = "loose-max-skew": "a maxSkew above 1 flattens the score or opens the filter, and the skew then passes even that",
-    NeverRebalanced = "never-rebalanced": "each pod was placed well at the time, and nothing moves it when the cluster changes",
+    NeverRebalanced = "never-rebalanced": "the harm comes from the order of events, and nothing moves a pod afterwards; placed afresh, they would be fine",
     HardFilter = "hard-filter": "a hard constraint rules out nodes that the pods needed; as a preference it does no harm",
     Unexplained = "unexplained": "no known experiment removes the harm",
     Regression = "regression": "the changed scheduler does worse than the usual one",

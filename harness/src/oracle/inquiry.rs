@@ -8,6 +8,7 @@ use super::estimate::Patience;
 use super::experiments::{self, Experiment};
 use super::judge::Judge;
 use super::sequential::THRESHOLD;
+use super::subsets;
 use super::trial::{Measure, Trial};
 use super::verdict::{Compared, Judgement};
 
@@ -16,7 +17,7 @@ const MARGIN: f64 = THRESHOLD / 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
-    /// The first that works, or the first pair.
+    /// The first that works, or else the first two or three that work together.
     First,
     Every,
 }
@@ -49,9 +50,9 @@ impl<'a> Inquiry<'a> {
         // What was asked for excuses a harm only by itself.
         let all = Cause::NARROW[1..].iter().chain(Cause::BROAD).copied();
         let all: Vec<_> = all.filter(|&cause| self.may_be(cause)).collect();
-        let mut pairs = (0..all.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-        let pair = pairs.find(|&(first, second)| self.goes_with(&[all[first], all[second]]));
-        pair.map_or(vec![Cause::Unexplained], |(first, second)| vec![all[first], all[second]])
+        let all: Vec<_> = all.into_iter().filter(|&cause| !experiments::undo(cause, self.trial).is_empty()).collect();
+        let mut sets = subsets(&all, 2).into_iter().chain(subsets(&all, 3));
+        sets.find(|causes| self.goes_with(causes)).unwrap_or(vec![Cause::Unexplained])
     }
 
     /// Whether one cause explains the harm by itself.
@@ -75,7 +76,9 @@ impl<'a> Inquiry<'a> {
                 let on_key = case.constraints().iter().filter(|c| self.harm.measure == Measure::Skew(c.key));
                 on_key.map(|constraint| constraint.max_skew).min().is_some_and(|asked| self.harm.with.most <= asked)
             }
-            Cause::HiddenPods => self.harm.measure != Measure::Pending,
+            Cause::HiddenPods => {
+                matches!(self.harm.measure, Measure::Skew(key) if case.cluster.nodes.iter().any(|node| node.labels.get(key).is_none()))
+            }
             Cause::ScaleDown => {
                 let mut replicas = case.workload.replicas;
                 let mut shrinks = |step: &Step| match *step {

@@ -7,7 +7,6 @@ use skewhunt_core::simulate::{Event, PodName, Removal, Simulation};
 #[derive(Clone, Copy, Debug)]
 pub struct Known {
     pub name: PodName,
-    pub created: Time,
     pub ready: Option<Time>,
 }
 
@@ -28,11 +27,8 @@ impl<'a> Shadow<'a> {
         let nodes = || (0..simulation.node_count()).map(NodeId::new);
         snapshot.nodes = nodes().map(|node| simulation.node(node).clone()).collect();
         let present = nodes().map(|node| node.index() < case.cluster.nodes.len()).collect();
-        let resident = |(index, pod): (u32, &Pod)| Known {
-            name: PodName::Resident { spec: pod.spec, index },
-            created: Time(0),
-            ready: None,
-        };
+        let resident =
+            |(index, pod): (u32, &Pod)| Known { name: PodName::Resident { spec: pod.spec, index }, ready: None };
         let known = (0..).zip(&snapshot.pods).map(resident).collect();
         let mut shadow = Shadow { case, snapshot, present, known, volumes: Vec::new() };
         shadow.add_revision();
@@ -91,18 +87,18 @@ impl<'a> Shadow<'a> {
         self.snapshot.pods.remove(at);
     }
 
-    fn create(&mut self, name: PodName, created: Time) -> usize {
+    fn create(&mut self, name: PodName) -> usize {
         self.snapshot.pods.push(Pod { spec: self.spec_id(name), node: None, terminating: false, record: None });
-        self.known.push(Known { name, created, ready: None });
+        self.known.push(Known { name, ready: None });
         self.known.len() - 1
     }
 
     pub fn follow(&mut self, now: Time, event: Event) {
         match event {
             Event::Step(index) => self.step(&self.case.steps[index]),
-            Event::Created(name) => _ = self.create(name, now),
+            Event::Created(name) => _ = self.create(name),
             Event::Bound(name, node) => {
-                let at = self.find(name, |pod| pod.node.is_none()).unwrap_or_else(|| self.create(name, now));
+                let at = self.find(name, |pod| pod.node.is_none()).unwrap_or_else(|| self.create(name));
                 self.snapshot.pods[at].node = Some(node);
                 if let (PodName::Own { number, .. }, Kind::StatefulSet(set)) = (name, &self.case.workload.kind) {
                     self.volumes

@@ -9,14 +9,14 @@ use super::inquiry::{Inquiry, Wanted};
 use super::judge::{Effort, Judge};
 use super::simpler;
 use super::trial::{Question, Trial};
-use super::verdict::{Certainty, Class, Judgement};
+use super::verdict::{Class, Judgement};
 
-/// The cause that a violation is counted under.
-pub fn first_cause(judge: &mut Judge, question: &Question, trial: &Trial, judgement: &Judgement) -> Cause {
+/// The cause that a violation is counted under, then any others that must be undone with it.
+pub fn first_causes(judge: &mut Judge, question: &Question, trial: &Trial, judgement: &Judgement) -> Vec<Cause> {
     match (question, judgement.worst_harm()) {
-        (Question::Constraints, Some(harm)) => Inquiry::new(judge, trial, judgement, harm).causes(Wanted::First)[0],
-        (Question::Against(_), _) => Cause::Regression,
-        _ => Cause::Unexplained,
+        (Question::Constraints, Some(harm)) => Inquiry::new(judge, trial, judgement, harm).causes(Wanted::First),
+        (Question::Against(_), _) => vec![Cause::Regression],
+        _ => vec![Cause::Unexplained],
     }
 }
 
@@ -29,22 +29,24 @@ pub struct Shrinker<'a> {
 }
 
 impl Shrinker<'_> {
-    /// How sure the violation is, if the case still has one of the same cause.
-    fn shows(&mut self, case: &Case, effort: Effort) -> Option<Certainty> {
+    /// How many causes the violation needs, if the case still has one that counts under the same.
+    fn shows(&mut self, case: &Case, effort: Effort) -> Option<usize> {
         let trial = Trial::new(self.question, case.clone(), self.rules, self.seed);
-        let judgement = self.judge.judge(&trial, effort);
-        let certainty = judgement.worst_harm()?.certainty().filter(|_| judgement.class(&trial) == Class::Worse)?;
-        (first_cause(self.judge, self.question, &trial, &judgement) == self.cause).then_some(certainty)
+        let judgement = Some(self.judge.judge(&trial, effort)).filter(|it| it.class(&trial) == Class::Worse)?;
+        let causes = first_causes(self.judge, self.question, &trial, &judgement);
+        (causes[0] == self.cause).then_some(causes.len())
     }
 
     /// Each smaller case must hold at the hunt's effort, which is quick, and at `check`'s, which replays it.
     pub fn shrink(&mut self, mut case: Case) -> Case {
         // Going on from the last edit that worked, and not from the first, saves retrying those that just failed.
         let (mut next, mut failures) = (0, 0);
-        let mut edits = simpler::edits(&case);
+        let (mut edits, causes) = (simpler::edits(&case), self.shows(&case, Effort::HUNT).unwrap_or(usize::MAX));
         while failures < edits.len() {
             let smaller = edits[next % edits.len()].apply(&case).filter(|smaller| {
-                self.shows(smaller, Effort::HUNT).is_some() && self.shows(smaller, Effort::CHECK).is_some()
+                [Effort::HUNT, Effort::CHECK]
+                    .into_iter()
+                    .all(|effort| self.shows(smaller, effort).is_some_and(|it| it <= causes))
             });
             match smaller {
                 Some(smaller) => (edits, case, failures) = (simpler::edits(&smaller), smaller, 0),

@@ -75,7 +75,7 @@ fn generated_cases_reach_every_plugin() {
     let scorers = Scorer::ALL[..Scorer::NodePreferAvoidPods as usize]
         .iter()
         .map(|it| format!("decided/{}", it.name(Release::NEWEST)));
-    let rules = ["Unbound", "Phase", "Crowded", "ReadyLater", "Uid", "Tie"].map(|rule| format!("victim/{rule}"));
+    let rules = ["Unbound", "Crowded", "ReadyLater", "Uid", "Tie"].map(|rule| format!("victim/{rule}"));
     let expected = Filter::ALL.iter().map(|filter| format!("rejected/{}", filter.name())).chain(scorers).chain(rules);
     assert_eq!(expected.filter(|name| !census.0.contains_key(name)).collect::<Vec<_>>(), [""; 0]);
 }

@@ -73,11 +73,15 @@ pub fn node_names(simulation: &Simulation) -> Vec<String> {
     (0..simulation.node_count()).map(name).collect()
 }
 
-/// `web-3`, and after a rollout `web-r1-7`.
+/// A live pod's own name; else `web-3`, and after a rollout `web-r1-7`.
 pub fn pod_name(case: &Case, pod: PodName) -> String {
     let (snapshot, workload) = (&case.cluster, &case.workload);
+    let live = |number| workload.running.as_ref()?.pods.iter().find(|pod| pod.ordinal == number);
     match pod {
-        PodName::Own { revision: 0, number } => format!("{}-{number}", &snapshot.symbols[workload.name]),
+        PodName::Own { revision: 0, number } => match live(number) {
+            Some(live) => snapshot.symbols[live.name].to_owned(),
+            None => format!("{}-{number}", &snapshot.symbols[workload.name]),
+        },
         PodName::Own { revision, number } => format!("{}-r{revision}-{number}", &snapshot.symbols[workload.name]),
         PodName::Resident { index, .. } if snapshot.pods[index as usize].record.is_none() => {
             format!("resident-{index}")

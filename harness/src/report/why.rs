@@ -170,17 +170,18 @@ impl Watch<'_> {
             return Some(format!("{went}: a hard constraint ruled out the emptier {}.", name(*other)));
         };
         let ours = totals[decision.feasible.binary_search(&node).ok()?];
-        let lead = |a, b| {
-            decision.advantage(a, b).map(|(scorer, lead)| format!("{} by {lead}", self.arm.rules.name_of(scorer)))
+        let leads = |a, b| {
+            let leads = decision.leads(a, b).into_iter();
+            leads
+                .map(|(scorer, lead)| format!("{lead} on {}", self.arm.rules.name_of(scorer)))
+                .collect::<Vec<_>>()
+                .join(" + ")
         };
-        Some(match (lead(node, rival), lead(rival, node)) {
-            _ if ours <= theirs => format!("{went}: it tied with the emptier {}.", name(rival)),
-            (ahead, None) => {
-                format!("{went}: it beat the emptier {} on {}, and no score favoured that node.", name(rival), ahead?)
-            }
-            (ahead, Some(behind)) => {
-                format!("{went}: it beat the emptier {} on {}, and trailed only on {behind}.", name(rival), ahead?)
-            }
+        let (ahead, behind, rival) = (leads(node, rival), leads(rival, node), name(rival));
+        Some(match behind.is_empty() {
+            _ if ours <= theirs => format!("{went}: it tied with the emptier {rival}."),
+            true => format!("{went}: it led the emptier {rival} by {ahead}, and no score favoured {rival}."),
+            false => format!("{went}: it led the emptier {rival} by {ahead}, and trailed by only {behind}."),
         })
     }
 

@@ -29,7 +29,12 @@ fn upstream_s_scale_down_never_migrates_the_old_pods() {
 #[test]
 fn racks_stay_in_their_zones_and_one_set_does_not() {
     let run = skewhunt("check examples/cassandra.yaml");
-    run.exits(0).says(&["6 or 9", "deploy racks 1 1 0 each rack stays in one zone", "a rack spans zones"]);
+    run.exits(0).says(&[
+        "size 7 is no multiple of its 3 racks",
+        "6 and 9",
+        "deploy racks 1 1 0 each rack stays in one zone",
+        "a rack spans zones",
+    ]);
     let review = &skewhunt("check examples/cassandra.yaml --steps none --json").json()["workloads"][0];
     let nodes = review["without"][0]["nodes"].as_object().unwrap();
     assert_eq!(['a', 'b', 'c'].map(|zone| nodes.keys().filter(|node| node.starts_with(zone)).count()), [3, 2, 2]);

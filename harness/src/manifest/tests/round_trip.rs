@@ -58,6 +58,7 @@ fn running_pods_and_stateful_sets_come_back() {
     };
     let mut case = case();
     let pod = RunningPod {
+        name: Default::default(),
         node: None,
         ordinal: 0,
         uid_rank: 1,
@@ -80,6 +81,8 @@ fn running_pods_and_stateful_sets_come_back() {
     for kind in [case.workload.kind.clone(), Kind::StatefulSet(set)] {
         (case.workload.kind, case.workload.running) = (kind, Some(Box::new(running.clone())));
         let mut declared = reread(&case, &[]).workloads.remove(0);
+        // The writer names the pods itself.
+        declared.running.iter_mut().flat_map(|running| &mut running.pods).for_each(|pod| pod.name = Default::default());
         declared.workload.running = declared.running.map(Box::new);
         assert_eq!(declared.workload, case.workload);
     }

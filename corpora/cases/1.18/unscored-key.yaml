@@ -1,0 +1,131 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: default
+  annotations:
+    skewhunt/format: "1"
+    skewhunt/release: "1.18"
+    skewhunt/steps: none
+    skewhunt/seed: "9739903986599981894"
+    skewhunt/cause: unscored-key
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+        tier: front
+    spec:
+      containers:
+      - name: app
+        image: example.com/web:1
+        resources:
+          requests:
+            cpu: 100m
+            memory: 128Mi
+      topologySpreadConstraints:
+      - maxSkew: 2
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: DoNotSchedule
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: b0
+  labels:
+    kubernetes.io/hostname: b0
+    topology.kubernetes.io/zone: b
+status:
+  allocatable:
+    cpu: "4"
+    memory: 16Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: b1
+  labels:
+    kubernetes.io/hostname: b1
+    topology.kubernetes.io/zone: b
+status:
+  allocatable:
+    cpu: "4"
+    memory: 16Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-0
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 2Gi
+  nodeName: b0
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-1
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 2Gi
+  nodeName: b0
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-2
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 2Gi
+  nodeName: b1
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
