@@ -168,9 +168,14 @@ fn percentiles(latencies: &Latencies) -> Value {
     json!({"cycle": cycle, "case": case})
 }
 
-/// A share of the cases, to about three digits.
+/// A share of the cases, to two or three digits.
 pub fn percent(part: u64, whole: u64) -> String {
     let share = 100.0 * part as f64 / whole.max(1) as f64;
-    let places = if part == 0 { 0.0 } else { (2.0 - share.log10().floor()).clamp(0.0, 4.0) };
-    format!("{share:.*}%", places as usize)
+    let places = match share {
+        _ if part == 0 => 0,
+        10.0.. => 1,
+        0.1.. => 2,
+        _ => (1.0 - share.log10().floor()) as usize,
+    };
+    format!("{share:.places$}%")
 }

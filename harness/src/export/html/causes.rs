@@ -75,7 +75,11 @@ pub fn cases(hunts: &[Results]) -> Markup {
     let cards: Vec<_> = CauseRow::all(hunts, None).iter().filter_map(|row| card(hunts, row.cause)).collect();
     html! {
         @if !cards.is_empty() {
-            section #cases { h2 { "The smallest case of each cause" } .cards { @for card in cards { (card) } } }
+            section #cases {
+                h2 { "The smallest case of each cause" }
+                (drawing::legend())
+                .cards { @for card in cards { (card) } }
+            }
         }
     }
 }

@@ -29,6 +29,7 @@ pub fn check(report: &Report, replay: impl Fn(&Review) -> String) -> String {
         (list("Warnings", &report.warnings))
         section #cases {
             h2 { "Each workload at its worst" }
+            (drawing::legend())
             @for (at, review) in report.workloads.iter().enumerate() {
                 article id={ "workload-" (at) } { (details(review)) (command(&replay(review))) }
             }

@@ -8,6 +8,12 @@ use crate::report::text::{counted, short_key};
 const MOST_NODES: usize = 48;
 const MOST_DOTS: u32 = 8;
 
+pub fn legend() -> Markup {
+    html! {
+        p.quiet { "One run of each arm. Boxes are nodes, by zone; dots are the workload's pods; grey is CPU that others request." }
+    }
+}
+
 pub fn draw(drawing: &Drawing, titles: [&str; 2]) -> Markup {
     let crowded = drawing.nodes.len() > MOST_NODES;
     let used = drawing.nodes.iter().filter(|node| !crowded || node.with > 0 || node.without > 0);
@@ -40,7 +46,6 @@ fn arm(title: &str, nodes: &[&DrawnNode], ending: &Ending, pods: fn(&DrawnNode) 
     }
 }
 
-/// The grey fill is the share of its CPU that other pods request.
 fn node(node: &DrawnNode, pods: u32) -> Markup {
     let (load, style) = (node.load_percent, format!("--load:{}%", node.load_percent.min(100)));
     html! {
