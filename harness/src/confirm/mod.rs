@@ -11,4 +11,6 @@ pub mod summary;
 mod timing;
 
 pub use binaries::{Binaries, BinaryArgs, Shelf, release_of};
+#[cfg(test)]
+pub use plane::Plane;
 pub use timing::real_time_per_pod;

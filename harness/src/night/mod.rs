@@ -6,6 +6,8 @@
 mod cases;
 mod chance;
 mod checks;
+#[cfg(test)]
+mod deploy;
 mod gather;
 mod history;
 mod jobs;
