@@ -32,6 +32,11 @@ pub fn nth_equal(cells: &[u32], wanted: u32, skip: usize) -> Result<usize, usize
     Err(skip as usize)
 }
 
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+pub fn count_between(cells: &[u32], low: u32, high: u32) -> u32 {
+    cells.iter().map(|&cell| u32::from(cell.wrapping_sub(low) <= high - low)).sum()
+}
+
 /// The highest cell that is at most `ceiling`, and how many have it. There must be one.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn highest_up_to(cells: &[u32], ceiling: u32) -> (u32, u32) {

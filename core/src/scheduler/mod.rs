@@ -14,6 +14,7 @@ mod plan;
 mod sampling;
 mod score;
 mod terms;
+mod usual;
 mod view;
 
 pub use decision::{Decision, PluginScores, Reason, SpreadCounts};
@@ -67,6 +68,7 @@ pub struct Scheduler {
     zones: TopologyId,
     order: SearchOrder,
     rows: Vec<Row>,
+    spare_cells: Vec<u32>,
     scratch: score::Scratch,
 }
 
@@ -164,7 +166,7 @@ impl Scheduler {
     /// Whether every filter lets a pod on a node.
     pub(crate) fn accepts(&mut self, offer: Offer, node: NodeId) -> bool {
         let plan = &mut self.plans[self.plan_of[offer.class.index()]];
-        plan.prepare(&mut self.cluster, &self.order, &self.rules);
+        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.spare_cells);
         plan.view.fits(self.order.position(node)) && plan.gate(offer, &self.cluster, &self.rules).admits(node)
     }
 
@@ -192,7 +194,7 @@ impl Scheduler {
     fn rank(&mut self, offer: Offer) -> usize {
         let wanted = self.wanted();
         let plan = &mut self.plans[self.plan_of[offer.class.index()]];
-        plan.prepare(&mut self.cluster, &self.order, &self.rules);
+        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.spare_cells);
         plan.gather(offer, wanted, &self.cluster, &self.rules, &mut self.order, &mut self.rows);
         if self.rows.len() > 1 {
             score::run(plan, &self.cluster, &self.rules, &mut self.rows, &mut self.scratch, &mut ());

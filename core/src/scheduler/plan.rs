@@ -3,10 +3,11 @@
 use super::filter::{inter_pod_affinity, node_affinity, node_ports, node_resources_fit, pod_topology_spread};
 use super::filter::{node_unschedulable, taint_toleration, volume_binding};
 use super::sampling::SearchOrder;
-use super::score::usual::Usual;
+use super::usual::{self, Usual};
 use super::view::{Reading, Signature, View};
 use super::{Offer, Reason, Row, score};
 use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, TallyId, TopologyId};
+use crate::index::refill;
 use crate::model::{NodeId, Snapshot, Sym, Symbols, Toleration};
 use crate::rules::{Filter, Rules};
 
@@ -60,6 +61,7 @@ pub(super) struct Plan {
     pub hard: pod_topology_spread::Hard,
     pub affinity: inter_pod_affinity::Required,
     pub scores: score::Plugins,
+    usual: Option<Usual>,
     pub view: View,
 }
 
@@ -79,7 +81,7 @@ impl Plan {
             preference: score::node_affinity::weigh(setup, node),
             ..Fixed::default()
         }));
-        crate::index::refill(&mut self.open, self.nodes.len(), false);
+        refill(&mut self.open, self.nodes.len(), false);
         self.ports = node_ports::load(setup, cluster);
         self.hard.load(setup, cluster);
         self.affinity.load(setup, cluster);
@@ -88,6 +90,7 @@ impl Plan {
         for node in cluster.nodes.ids() {
             self.node_changed(node, false, cluster, setup.rules);
         }
+        self.usual = Usual::of(self, &cluster.nodes, setup.rules);
         let signature = self.signature(cluster);
         self.view.load(signature, self.scores.allows_groups(setup.rules), cluster, setup.rules);
     }
@@ -123,17 +126,21 @@ impl Plan {
 
     /// Brings the cached scores and each hard constraint's minimum up to date.
     #[inline]
-    pub fn prepare(&mut self, cluster: &mut Cluster, order: &SearchOrder, rules: &Rules) {
-        let Plan { nodes, open, fit, ports, scores, view, .. } = self;
+    pub fn prepare(&mut self, cluster: &mut Cluster, order: &SearchOrder, rules: &Rules, spare: &mut Vec<u32>) {
+        let Plan { nodes, open, fit, ports, scores, usual, view, .. } = self;
         let shared = &*cluster;
-        let fits = |node: NodeId| {
-            open[node.index()] & fit.pass(&shared.nodes, node)
-                && ports.is_none_or(|ports| node_ports::free(ports, shared, node))
-        };
-        match Usual::new(scores, &shared.nodes, rules) {
-            Some(usual) => view.refresh(shared, order, nodes, |node| u32::from(fits(node)) * (usual.score(node) + 1)),
+        match usual {
+            Some(usual) if view.is_far_behind(shared) => {
+                refill(spare, open.len(), 0);
+                usual::all(*usual, open, &shared.nodes, spare);
+                view.overwrite(shared, order, nodes, spare);
+            }
+            Some(usual) => view.refresh(shared, order, nodes, |node| usual.one(open, &shared.nodes, node.index())),
             None => view.refresh(shared, order, nodes, |node| {
-                if fits(node) { scores.local(&shared.nodes, node, rules) + 1 } else { 0 }
+                let fits = open[node.index()]
+                    && fit.pass(&shared.nodes, node)
+                    && ports.is_none_or(|ports| node_ports::free(ports, shared, node));
+                if fits { scores.local(&shared.nodes, node, rules) + 1 } else { 0 }
             }),
         }
         self.hard.find_least(cluster, rules);

@@ -20,6 +20,8 @@ use crate::rules::{Canary, Rules};
 const SCORE_BITS: u32 = 20;
 pub(super) const SCORE_MASK: u32 = (1 << SCORE_BITS) - 1;
 const MOST_GROUPS: usize = 1 << (32 - SCORE_BITS);
+/// One scalar pass over the cells costs about as much as vector passes for this many groups.
+const FEW_GROUPS: usize = 12;
 
 /// A count that a plugin reads for a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,7 +171,7 @@ impl View {
         }
     }
 
-    /// Scores a batch and then stores it: with many classes the cells are cold, and their misses can then overlap.
+    #[inline(always)]
     fn replay(
         &mut self,
         changes: &[Change],
@@ -177,18 +179,69 @@ impl View {
         order: &SearchOrder,
         score: &impl Fn(NodeId) -> u32,
     ) -> Option<()> {
-        let mut scores = [0; 32];
-        for batch in changes.chunks(scores.len()) {
-            scores.iter_mut().zip(batch).for_each(|(slot, change)| *slot = score(change.node));
-            for (change, score) in batch.iter().zip(scores) {
-                let position = order.position(change.node);
-                let regroups = change.class.is_none_or(|class| self.regrouping[class.index()]);
-                let group =
-                    if regroups { self.group_of(cluster, change.node)? } else { self.cells[position] >> SCORE_BITS };
-                self.set(position, group << SCORE_BITS | score);
-            }
+        for change in changes {
+            let position = order.position(change.node);
+            let group = if self.regroups(change) {
+                self.group_of(cluster, change.node)?
+            } else {
+                self.cells[position] >> SCORE_BITS
+            };
+            self.set(position, group << SCORE_BITS | score(change.node));
         }
         Some(())
+    }
+
+    #[inline(always)]
+    fn regroups(&self, change: &Change) -> bool {
+        change.class.is_none_or(|class| self.regrouping[class.index()])
+    }
+
+    /// Whether scoring every node in one vector pass beats replaying the journal.
+    #[inline]
+    pub fn is_far_behind(&self, cluster: &Cluster) -> bool {
+        self.grouped
+            && self.seen.is_none_or(|seen| cluster.journal.position() - seen > 4 + self.cells.len() as u64 / 12)
+    }
+
+    /// Catches up, given every node's cell less its group, in node order.
+    pub fn overwrite(&mut self, cluster: &Cluster, order: &SearchOrder, fixed: &[Fixed], scores: &[u32]) {
+        let moved = self.seen.and_then(|seen| cluster.journal.since(seen)).and_then(|changes| {
+            changes.iter().try_for_each(|change| {
+                if self.regroups(change) {
+                    self.cells[order.position(change.node)] = self.group_of(cluster, change.node)? << SCORE_BITS;
+                }
+                Some(())
+            })
+        });
+        if moved.is_none() {
+            self.seen = None;
+            return self.refresh(cluster, order, fixed, |node| scores[node.index()]);
+        }
+        self.seen = Some(cluster.journal.position());
+        self.cells
+            .iter_mut()
+            .zip(order.nodes())
+            .for_each(|(cell, node)| *cell = *cell & !SCORE_MASK | scores[node.index()]);
+        if self.groups.len() > FEW_GROUPS {
+            return self.recount();
+        }
+        for (index, group) in (0..).zip(&mut self.groups) {
+            let best = index << SCORE_BITS | SCORE_MASK;
+            *group = Group {
+                size: kernels::count_between(&self.cells, index << SCORE_BITS | 1, best),
+                best,
+                ties: 0,
+                ..*group
+            };
+        }
+    }
+
+    /// Every group's size and best cell, in one scalar pass.
+    fn recount(&mut self) {
+        self.groups.iter_mut().for_each(|group| group.size = 0);
+        for &cell in self.cells.iter().filter(|&&cell| cell & SCORE_MASK != 0) {
+            self.groups[(cell >> SCORE_BITS) as usize].add(cell);
+        }
     }
 
     #[inline(always)]
@@ -355,12 +408,8 @@ impl View {
 
     fn fill_from_groups(&mut self, rows: &mut [Row]) {
         let index = |row: &Row| (row.cell >> SCORE_BITS) as usize;
-        // One scalar pass costs about as much as this many vector ones.
-        if rows.iter().filter(|row| self.groups[index(row)].ties == 0).count() > 12 {
-            self.groups.iter_mut().for_each(|group| group.size = 0);
-            for &cell in self.cells.iter().filter(|&&cell| cell & SCORE_MASK != 0) {
-                self.groups[(cell >> SCORE_BITS) as usize].add(cell);
-            }
+        if rows.iter().filter(|row| self.groups[index(row)].ties == 0).count() > FEW_GROUPS {
+            self.recount();
         }
         for row in rows {
             let group = self.best_of(index(row));

@@ -64,7 +64,14 @@ pub(super) fn at_scale(case: &Case, rules: &Rules, seed: Seed) -> Result<(), Fai
             placed.push(plain.0[dice.pick(plain.0.len())]);
             (placed[placed.len() - 1], Stage::Absent, Stage::Live)
         };
-        engines.iter_mut().for_each(|engine| engine.shift(offer.class, node, from, to));
+        for engine in &mut engines {
+            engine.shift(offer.class, node, from, to);
+            // Now and then the cached scores fall far enough behind to be made afresh.
+            for _ in 0..if cycle % 8 == 7 { 20 } else { 0 } {
+                engine.shift(offer.class, node, Stage::Absent, Stage::Live);
+                engine.shift(offer.class, node, Stage::Live, Stage::Absent);
+            }
+        }
     }
     Ok(())
 }

@@ -41,6 +41,12 @@ impl Needs {
         }
     }
 
+    /// The need of each of these, unless there is a need of anything else.
+    pub fn only_of<const N: usize>(&self, columns: [ColumnId; N]) -> Option<[Option<i64>; N]> {
+        let need = |column| self.0.iter().find(|&&(other, _)| other == column).map(|&(_, amount)| amount);
+        self.0.iter().all(|(column, _)| columns.contains(column)).then(|| columns.map(need))
+    }
+
     #[inline(always)]
     pub fn pass(&self, nodes: &NodeTable, node: NodeId) -> bool {
         self.0.iter().all(|&(column, amount)| amount <= nodes.column(column).free(node))

@@ -11,8 +11,8 @@ use crate::scheduler::plan::Setup;
 
 #[derive(Debug, Default)]
 pub struct Balance {
-    pub(super) scales: SmallVec<[Scale; 2]>,
-    pub(super) skips: bool,
+    pub scales: SmallVec<[Scale; 2]>,
+    pub skips: bool,
 }
 
 impl Balance {

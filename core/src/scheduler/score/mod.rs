@@ -12,7 +12,6 @@ pub mod node_resources_fit;
 pub mod pod_topology_spread;
 pub mod selector_spread;
 pub mod taint_toleration;
-pub mod usual;
 
 use smallvec::SmallVec;
 
@@ -76,6 +75,11 @@ impl Scale {
         })
     }
 
+    /// The pod's request, if this is the given resource counted in the given way.
+    pub fn request_of(&self, column: ColumnId, floored: bool) -> Option<i64> {
+        ((self.column, self.floored) == (column, floored)).then_some(self.request)
+    }
+
     /// What the node's pods use without this one, and its allocatable.
     #[inline(always)]
     fn read(&self, nodes: &NodeTable, node: NodeId) -> (i64, i64) {
@@ -94,7 +98,6 @@ pub struct Plugins {
     siblings: selector_spread::Siblings,
     preferred: inter_pod_affinity::Preferred,
     candidate: Option<candidate::Candidate>,
-    usual: Option<usual::Requested>,
     any_soft_taint: bool,
     /// `None` for a pod with no preference; otherwise whether any node meets one.
     any_preference: Option<bool>,
@@ -109,7 +112,6 @@ impl Plugins {
         self.siblings = selector_spread::Siblings::new(setup, cluster);
         self.preferred.load(setup, cluster);
         self.candidate = candidate::Candidate::new(setup, cluster);
-        self.usual = usual::applies(self, &cluster.nodes, setup.rules);
         self.any_soft_taint = nodes.iter().any(|node| node.soft_taints > 0);
         self.any_preference =
             node_affinity::preferences(setup).next().map(|_| nodes.iter().any(|node| node.preference > 0));

@@ -11,7 +11,7 @@ use crate::scheduler::plan::Setup;
 
 #[derive(Debug, Default)]
 pub struct Allocation {
-    pub(super) scales: SmallVec<[(Scale, i64); 2]>,
+    pub scales: SmallVec<[(Scale, i64); 2]>,
 }
 
 impl Allocation {
