@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use skewhunt_core::chooser::{Dice, Seed};
 use skewhunt_core::model::{Case, Constraint, Snapshot, Step, Strength, Sym, Workload};
@@ -162,9 +162,12 @@ impl<'a> Planner<'a> {
             Asked::Load(_) => workload.autoscalers.iter().map(|autoscaler| autoscaler.max).max(),
             _ => None,
         });
-        let panel =
+        let mut panel =
             panel::panel(self.input, workload, asked.fold(workload.replicas, u32::max), self.options.shape.as_ref());
         subject.invented = panel.invented;
+        // Two of the panel's layouts can grow into the same cluster, which must not vote twice.
+        let mut described = FxHashSet::default();
+        panel.clusters.retain(|(description, _)| described.insert(description.clone()));
         let others = |it: &Declared| !std::ptr::eq(it, subject.declared);
         panel.clusters.into_iter().map(|(description, cluster)| (description, self.populate(cluster, others))).collect()
     }

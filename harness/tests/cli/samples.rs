@@ -12,7 +12,7 @@ fn the_sixth_replica_of_the_kind_dump_is_pending() {
     );
     skewhunt(&command).exits(1).says(&[
         "h1-app-5 is Pending: 0/4 nodes are available",
-        "Pods by zone: A=3, B=2",
+        "Pods by \"zone\": A=3, B=2",
         "Kubernetes 1.24",
     ]);
     let review = &skewhunt(&format!("{command} --json")).json()["workloads"][0];

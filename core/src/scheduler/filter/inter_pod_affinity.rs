@@ -38,8 +38,8 @@ impl Required {
             cluster.add_tally(topology, Counts::LiveAndTerminating, |class| matches(class.index()).then_some(1))
         };
         let matches_all = |other: usize| affinity.iter().all(|term| seeks(setup, term, &setup.blueprints[other]));
-        self.may_found = matches_all(setup.class.index());
         self.near.extend(affinity.iter().map(|term| count(term.key, &matches_all)));
+        self.may_found = matches_all(setup.class.index());
         for term in &own.spec.anti_affinity.required {
             self.away.push(count(term.key, &|other| seeks(setup, term, &setup.blueprints[other])));
         }
