@@ -14,6 +14,9 @@ use crate::chooser::{Odometer, mix};
 use crate::index::{Pool, refill};
 use crate::model::{Case, Kind, NodeId, NodeTerm, PodSpec, Step, Sym};
 
+/// Over all the states of one level, which bounds the memory.
+const MOST_PODS_HELD: usize = 500_000;
+
 fn hash(value: impl Hash) -> u64 {
     mix(FxBuildHasher.hash_one(value))
 }
@@ -64,12 +67,16 @@ impl Enumerator {
         self.odometer.restart();
         loop {
             simulation.restore(state);
+            simulation.actions += 8 * simulation.bulk() as u64;
             // Actions that involve no choice are taken in one go, up to and including the first that does.
             let mut goes_on = simulation.advance(&mut self.odometer, &mut ());
             while goes_on && !self.odometer.has_chosen() && simulation.actions < limit {
                 goes_on = simulation.advance(&mut self.odometer, &mut ());
             }
-            if self.odometer.gave_up || simulation.actions >= limit {
+            if self.odometer.gave_up
+                || simulation.actions >= limit
+                || self.next.len() * state.pods.len() > MOST_PODS_HELD
+            {
                 return None;
             }
             let probability = reached * self.odometer.probability;

@@ -121,16 +121,24 @@ impl Simulation<'_> {
         self.scheduler.rules()
     }
 
+    /// About how many actions one pass over the pods is worth.
+    #[inline]
+    fn bulk(&self) -> usize {
+        self.state.pods.len() / 128
+    }
+
     /// Takes one action. Returns false at the end of the case.
     fn advance(&mut self, chooser: &mut impl Chooser, observer: &mut impl Observer) -> bool {
-        self.actions += 1;
+        self.actions += 1 + if self.state.unsynced { 4 * self.bulk() as u64 } else { 0 };
         let controller = self.state.unsynced && self.controllers_have_work();
         self.state.unsynced = controller;
         let fresh = self.has_fresh_pod();
         if controller || fresh || self.state.may_retry {
             // A pod that is retried waits out a back-off first, so the kubelets overtake it more often.
             let odds = if controller || fresh { 4 } else { 2 };
-            if let Some(due) = self.close_kubelet_event().filter(|_| chooser.chance(1, odds)) {
+            // Looking costs a pass over the pods, so a large workload's kubelets get their turn less often.
+            let looks = self.bulk() == 0 || chooser.chance(1, 1 + self.bulk());
+            if let Some(due) = looks.then(|| self.close_kubelet_event()).flatten().filter(|_| chooser.chance(1, odds)) {
                 self.run_kubelet(due, chooser, observer);
             } else if controller && (!fresh || chooser.chance(1, 2)) {
                 self.run_controllers(chooser, observer);

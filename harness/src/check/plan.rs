@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use skewhunt_core::chooser::{Dice, Seed};
@@ -12,7 +12,7 @@ use skewhunt_core::simulate::Simulator;
 
 use super::findings::Review;
 use super::{Options, racks, tenants};
-use crate::manifest::{Declared, Input, limits};
+use crate::manifest::{Declared, Input};
 use crate::oracle::trial::{Arm, Question, Trial};
 use crate::panel;
 use crate::report::text;
@@ -76,8 +76,11 @@ pub struct Planner<'a> {
     cluster: Option<Snapshot>,
 }
 
+/// A verdict takes hundreds of runs, and a run of some steps takes time in the square of the replicas.
+const MOST_REPLICAS: u32 = 5000;
+
 fn scale(replicas: u32) -> Asked {
-    Asked::Plain(Step::Scale(replicas.min(limits::REPLICAS)))
+    Asked::Plain(Step::Scale(replicas.min(MOST_REPLICAS)))
 }
 
 const ROLLOUT: Asked = Asked::Plain(Step::Rollout);
@@ -129,6 +132,11 @@ impl<'a> Planner<'a> {
             None if mode == Mode::Racks => racks::usual_steps(&workload),
             None => usual_steps(&mut workload),
         };
+        let most = most_replicas(&workload, &lists);
+        ensure!(
+            most <= MOST_REPLICAS,
+            "{most} replicas are more than the {MOST_REPLICAS} that can be simulated; --workload picks others"
+        );
         let mut subject = Subject {
             declared,
             mode,
@@ -157,13 +165,7 @@ impl<'a> Planner<'a> {
         if let Some(cluster) = &self.cluster {
             return vec![("the given nodes".into(), tenants::without(cluster, subject.declared))];
         }
-        let asked = lists.iter().flatten().filter_map(|step| match step {
-            Asked::Plain(Step::Scale(replicas)) => Some(*replicas),
-            Asked::Load(_) => workload.autoscalers.iter().map(|autoscaler| autoscaler.max).max(),
-            _ => None,
-        });
-        let mut panel =
-            panel::panel(self.input, workload, asked.fold(workload.replicas, u32::max), self.options.shape.as_ref());
+        let mut panel = panel::panel(self.input, workload, most_replicas(workload, lists), self.options.shape.as_ref());
         subject.invented = panel.invented;
         // Two of the panel's layouts can grow into the same cluster, which must not vote twice.
         let mut described = FxHashSet::default();
@@ -241,6 +243,15 @@ impl<'a> Planner<'a> {
         assumptions.extend(self.options.grows.then(|| "a node is added whenever that would bind a Pending pod".into()));
         assumptions
     }
+}
+
+fn most_replicas(workload: &Workload, lists: &[Vec<Asked>]) -> u32 {
+    let asked = lists.iter().flatten().filter_map(|step| match step {
+        Asked::Plain(Step::Scale(replicas)) => Some(*replicas),
+        Asked::Load(_) => workload.autoscalers.iter().map(|autoscaler| autoscaler.max).max(),
+        _ => None,
+    });
+    asked.fold(workload.replicas, u32::max)
 }
 
 /// Nothing more; a rollout; up and back; a drain. With an autoscaler the workload starts at its minimum.

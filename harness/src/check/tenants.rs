@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use skewhunt_core::chooser::{Dice, Seed};
-use skewhunt_core::model::{Case, Controller, Kind, Owner, OwnerKind, Pod, PodSpec, Snapshot, SpecId, Sym, Workload};
+use skewhunt_core::model::{
+    Case, Controller, Kind, Management, Owner, OwnerKind, Pod, PodSpec, Snapshot, SpecId, Sym, Workload,
+};
 use skewhunt_core::rules::Rules;
 use skewhunt_core::simulate::Simulator;
 
@@ -25,7 +27,11 @@ pub fn deploy_all<'a>(
         (Arc::new(snapshot), Simulator::default(), tenants.collect::<Vec<_>>());
     tenants.sort_by_key(|(declared, _)| !declared.workload.template.affinity.required.is_empty());
     for (index, (declared, rules)) in (0..).zip(tenants) {
-        let workload = Workload { replicas: settled_replicas(&declared.workload), ..declared.workload.clone() };
+        let mut workload = Workload { replicas: settled_replicas(&declared.workload), ..declared.workload.clone() };
+        if let Kind::StatefulSet(set) = &mut workload.kind {
+            // The same pods in the same order, without a sync for each.
+            set.management = Management::Parallel;
+        }
         let case = Case { cluster, workload, steps: Vec::new(), grows: false };
         let mut simulation = simulator.load(&case, &rules, &[]);
         simulation.run(&mut Dice::new(seed.child(index)), &mut ());

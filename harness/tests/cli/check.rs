@@ -126,6 +126,7 @@ fn bad_input_exits_2_and_names_its_place() {
     let broken = deployment(3, "").replace("100m", "lots");
     with_input("check -", &broken).exits(2).says(&["Deployment default/web", "resources.requests.cpu"]);
     with_input("check -", &nodes("a0", "4")).exits(2).says(&["nothing to judge"]);
+    with_input("check -", &deployment(5001, "")).exits(2).says(&["default/web: 5001 replicas are more than the 5000"]);
     skewhunt("check no-such-file.yaml").exits(2).says(&["no-such-file.yaml"]);
     let file = scenario("rollout");
     skewhunt(&format!("check {file} --steps drain=z9")).exits(2).says(&["\"z9\"", "a0, b0, c0"]);
