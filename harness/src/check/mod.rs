@@ -1,6 +1,7 @@
 //! `check`: do a user's constraints help? Each workload is tried in several situations, and judged over them all.
 
 pub mod findings;
+mod judged;
 mod layouts;
 mod patch;
 mod plan;
@@ -11,6 +12,7 @@ mod review;
 mod scenarios;
 mod symmetry;
 mod tenants;
+mod warnings;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;

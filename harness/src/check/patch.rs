@@ -1,7 +1,7 @@
 //! A fix as a strategic merge patch, which both `kubectl patch --patch-file` and kustomize take.
 
 use serde_json::{Value, json};
-use skewhunt_core::model::{Case, Kind};
+use skewhunt_core::model::{Case, Kind, Snapshot};
 
 use crate::manifest::write;
 
@@ -18,7 +18,7 @@ pub fn between(before: &Case, after: &Case) -> Option<String> {
         patch["metadata"]["namespace"] = namespace.into();
     }
     if before.workload.kind != workload.kind {
-        let alone = Case { cluster: skewhunt_core::model::Snapshot::empty(symbols.clone()).into(), ..after.clone() };
+        let alone = Case { cluster: Snapshot::empty(symbols.clone()).into(), ..after.clone() };
         patch["spec"]["strategy"] = write::case_objects(&alone, &[])[0]["spec"]["strategy"].take();
     }
     if before.constraints() != after.constraints() {

@@ -39,6 +39,11 @@ impl Mode {
         matches!(self, Mode::Constraints | Mode::Against)
     }
 
+    /// The arm that is the workload as the user wrote it.
+    pub(super) fn own_arm(self) -> usize {
+        usize::from(!self.is_gate())
+    }
+
     pub fn titles(self) -> [&'static str; 2] {
         match self {
             Mode::Constraints | Mode::Advice => ["with", "without"],

@@ -5,8 +5,8 @@ use skewhunt_core::model::{Case, Constraint, Kind, NodeAffinity, Stateful, Step,
 use skewhunt_core::simulate::Simulation;
 
 use super::findings::Row;
+use super::judged::row;
 use super::plan::Situation;
-use super::review::row;
 use crate::oracle::judge::Judge;
 use crate::oracle::verdict::Judgement;
 use crate::steps::{Asked, Place};

@@ -3,8 +3,8 @@
 use skewhunt_core::model::{Amount, Role, Sym};
 
 use super::findings::{Fix, Verdict};
+use super::judged::{Judged, judge_all, judge_one, means, verdict};
 use super::plan::{Situation, Subject};
-use super::review::{Judged, judge_all, judge_one, means, verdict};
 use super::{Options, patch};
 use crate::manifest::quantity::format_amount;
 use crate::oracle::cause::Cause;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use skewhunt_core::model::{Case, Step, Sym};
+use skewhunt_core::model::{Case, NodeId, Step, Sym};
 use skewhunt_core::simulate::{Layout, Simulation, node_kinds};
 
 pub struct Symmetry {
@@ -28,8 +28,7 @@ impl Symmetry {
         }
         // Nodes that the simulation adds are all of one kind.
         let kinds = node_kinds(&blind).into_iter().chain(std::iter::repeat(0));
-        let zones =
-            (0..simulation.node_count()).map(|node| simulation.node(skewhunt_core::model::NodeId::new(node)).zone());
+        let zones = (0..simulation.node_count()).map(|node| simulation.node(NodeId::new(node)).zone());
         Symmetry { nodes: zones.zip(kinds).collect() }
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Map, Value, json};
 use skewhunt_core::model::{NodeId, Snapshot};
 use skewhunt_core::rules::Rules;
-use skewhunt_core::scheduler::Decision;
+use skewhunt_core::scheduler::{Decision, Reason};
 
 use crate::report::{text, why};
 
@@ -39,7 +39,7 @@ impl Placement<'_> {
         let plugins: Map<_, _> =
             decision.plugins.iter().map(|it| (self.rules.name_of(it.scorer).into(), by_node(&it.scores))).collect();
         let filter = |(node, reasons): &(NodeId, Vec<_>)| {
-            (self.name(*node), reasons.first().map(|it: &skewhunt_core::scheduler::Reason| it.filter().name()))
+            (self.name(*node), reasons.first().map(|it: &Reason| it.filter().name()))
         };
         let symbols = &self.snapshot.symbols;
         let domains = decision.spread.iter().map(|it| {
@@ -75,7 +75,7 @@ impl Placement<'_> {
             out += &self.scores();
         }
         out += &self.rejections();
-        if self.decision.rejected.iter().any(|(_, reasons)| reasons.contains(&skewhunt_core::scheduler::Reason::Skew))
+        if self.decision.rejected.iter().any(|(_, reasons)| reasons.contains(&Reason::Skew))
             || self.decision.feasible.is_empty()
         {
             why::domain_counts(&self.decision, &self.snapshot.symbols)

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use skewhunt_core::controller::autoscaler::Sync;
-use skewhunt_core::model::{Case, Kind, Pod, PodSpec, Snapshot, Strategy, Target, Time, Timing, Workload};
+use skewhunt_core::model::{
+    Case, Kind, Owner, Pod, PodSpec, Snapshot, SpecId, Strategy, Sym, Target, Time, Timing, Workload,
+};
 use skewhunt_core::rules::Rules;
 use skewhunt_core::scheduler::{Offer, Scheduler};
 
@@ -30,7 +32,7 @@ pub struct Explanation<'a> {
     syncs: Vec<FirstSync<'a>>,
 }
 
-fn rules(input: &Input, options: &Options, scheduler: skewhunt_core::model::Sym) -> Option<Rules> {
+fn rules(input: &Input, options: &Options, scheduler: Sym) -> Option<Rules> {
     let usual = Rules::with_profile(options.release, input.profile(scheduler)?);
     Some(options.against.as_ref().map_or_else(|| usual.clone(), |variant| variant.apply(&usual)))
 }
@@ -42,7 +44,7 @@ fn full_name(snapshot: &Snapshot, pod: &Pod) -> String {
 impl<'a> Explanation<'a> {
     pub fn new(input: &'a Input, options: &Options, pod: Option<&str>, now: Time) -> Result<Explanation<'a>> {
         let (snapshot, symbols) = (&input.snapshot, &input.snapshot.symbols);
-        let rules = rules(input, options, skewhunt_core::model::Sym::DEFAULT_SCHEDULER).unwrap_or_default();
+        let rules = rules(input, options, Sym::DEFAULT_SCHEDULER).unwrap_or_default();
         let mut explanation =
             Explanation { input, now, rules, placements: Vec::new(), scale_downs: Vec::new(), syncs: Vec::new() };
         let in_scope = |namespace| options.namespace.as_ref().is_none_or(|wanted| *wanted == symbols[namespace]);
@@ -60,9 +62,7 @@ impl<'a> Explanation<'a> {
                 |at: &usize| chosen.as_ref().is_none_or(|chosen| chosen.iter().any(|it| it.own_pods.contains(at)));
             let waiting = pods.filter(|&at| snapshot.pods[at].node.is_none() && !snapshot.pods[at].terminating);
             explanation.place(&waiting.filter(of_chosen).collect::<Vec<_>>(), options);
-            let selected = |namespace, owner: skewhunt_core::model::Owner| {
-                options.selects(&symbols[namespace], &symbols[owner.name])
-            };
+            let selected = |namespace, owner: Owner| options.selects(&symbols[namespace], &symbols[owner.name]);
             explanation.scale_downs = next::scale_downs(input, now, &explanation.rules);
             explanation.scale_downs.retain(|it| selected(it.set.namespace, it.set.owner.unwrap_or(it.set.identity)));
             explanation.syncs = next::first_syncs(input, now, &explanation.rules);
@@ -175,7 +175,7 @@ impl<'a> Explanation<'a> {
             for container in &mut spec.containers {
                 container.limits.iter().for_each(|(resource, limit)| container.requests.set(resource, limit));
             }
-            snapshot.pods.push(Pod { spec: skewhunt_core::model::SpecId::new(snapshot.specs.len()), ..pod.clone() });
+            snapshot.pods.push(Pod { spec: SpecId::new(snapshot.specs.len()), ..pod.clone() });
             snapshot.specs.push(spec);
         }
         Some(first.target.first_sync(scaler, &snapshot, self.now, &self.rules))
@@ -186,7 +186,7 @@ impl<'a> Explanation<'a> {
 /// Whether a new node would take a Pending pod, found by offering it as a workload of one.
 fn outlook(snapshot: &Snapshot, spec: &PodSpec, rules: &Rules) -> Option<String> {
     // A StatefulSet adds no label that a Deployment's pods are selected by, and the reverse.
-    let from_deployment = spec.labels.get(skewhunt_core::model::Sym::POD_TEMPLATE_HASH).is_some();
+    let from_deployment = spec.labels.get(Sym::POD_TEMPLATE_HASH).is_some();
     let kind =
         if from_deployment { Kind::StatefulSet(Default::default()) } else { Kind::Deployment(Strategy::default()) };
     let (selector, template) = (spec.labels.clone().into(), PodSpec { owner: None, ..spec.clone() });

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::Serialize;
 use skewhunt_core::chooser::{Dice, Seed};
 use skewhunt_core::controller::autoscaler::Sync;
-use skewhunt_core::model::{Kind, NodeId, Sym, Time};
+use skewhunt_core::model::{Kind, NodeId, Step, Sym, Time};
 use skewhunt_core::scheduler::Decision;
 use skewhunt_core::simulate::{Event, PodName, Removal, Simulator};
 
@@ -151,7 +151,6 @@ impl Narrator<'_> {
     }
 
     fn watches_readiness(&self) -> bool {
-        use skewhunt_core::model::Step;
         let case = &self.arm.case;
         matches!(case.workload.kind, Kind::StatefulSet(_))
             || case.steps.iter().any(|step| matches!(step, Step::Rollout | Step::Drain(_)))

@@ -5,7 +5,7 @@ use skewhunt_core::chooser::{Dice, Seed};
 use skewhunt_core::controller::scale_down::Rule;
 use skewhunt_core::model::{Node, NodeId, Sym, Symbols, Time};
 use skewhunt_core::release::Release;
-use skewhunt_core::scheduler::Decision;
+use skewhunt_core::scheduler::{Decision, Reason, SpreadCounts};
 use skewhunt_core::simulate::{Event, PodName, Prospects, Removal, Simulator};
 
 use super::text;
@@ -59,7 +59,7 @@ pub fn short_message(decision: &Decision, release: Release, symbols: &Symbols) -
 
 /// What each hard constraint counted.
 pub fn domain_counts(decision: &Decision, symbols: &Symbols) -> Vec<String> {
-    let line = |spread: &skewhunt_core::scheduler::SpreadCounts| {
+    let line = |spread: &SpreadCounts| {
         let (key, mut domains) = (text::short_key(&symbols[spread.key]), spread.domains.clone());
         if domains.is_empty() {
             return format!("By {key}: no eligible node has this label.");
@@ -165,7 +165,7 @@ impl Watch<'_> {
             .rev()
             .max_by_key(|&(_, total)| total);
         let Some((&rival, &theirs)) = rival else {
-            let by_spread = |reasons: &[_]| reasons == [skewhunt_core::scheduler::Reason::Skew];
+            let by_spread = |reasons: &[_]| reasons == [Reason::Skew];
             let (other, _) = decision.rejected.iter().find(|(other, reasons)| emptier(other) && by_spread(reasons))?;
             return Some(format!("{went}: a hard constraint ruled out the emptier {}.", name(*other)));
         };

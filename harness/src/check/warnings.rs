@@ -1,0 +1,94 @@
+//! What is wrong whichever arm is worse: a skew above maxSkew, a stalled rollout, a blocked drain.
+
+use skewhunt_core::chooser::Dice;
+use skewhunt_core::model::{Sym, Time};
+use skewhunt_core::simulate::{Event, Observer, PodName};
+
+use super::findings::Verdict;
+use super::judged::Judged;
+use super::plan::Subject;
+use crate::oracle::judge::Judge;
+use crate::oracle::trial::{Measure, Trial};
+use crate::oracle::verdict::Class;
+use crate::report::text;
+use crate::steps;
+
+#[derive(Default)]
+struct Trouble {
+    stalled: bool,
+    blocked: Option<(PodName, Sym)>,
+}
+
+impl Observer for Trouble {
+    fn event(&mut self, _: Time, event: Event) {
+        match event {
+            Event::Stalled => self.stalled = true,
+            Event::Blocked(pod, budget) => self.blocked = Some((pod, budget)),
+            _ => {}
+        }
+    }
+}
+
+/// Stalled rollouts and blocked drains, in a few runs.
+pub(super) fn trouble(judge: &mut Judge, trial: &Trial, arm: usize) -> Vec<String> {
+    let (case, mut trouble) = (&trial.with.case, Trouble::default());
+    if !case.steps.is_empty() {
+        let simulation = &mut judge.hear(trial).arms[arm];
+        let runs = (1000 / u64::from(case.most_replicas().max(1))).clamp(1, 20);
+        (0..runs).for_each(|run| _ = simulation.run(&mut Dice::new(trial.seed.child(run)), &mut trouble));
+    }
+    let blocked = trouble.blocked.map(|(pod, budget)| {
+        format!(
+            "the PodDisruptionBudget {} blocks the drain at {}",
+            &case.cluster.symbols[budget],
+            text::pod_name(case, pod)
+        )
+    });
+    trouble.stalled.then(|| "the rollout stalls".to_owned()).into_iter().chain(blocked).collect()
+}
+
+pub(super) fn warnings(subject: &Subject, all: &[Judged], verdict: Verdict, judge: &mut Judge) -> Vec<String> {
+    let at = |judged: &Judged| {
+        format!("({}; {})", judged.situation.cluster, steps::describe(&judged.situation.trial.with.case))
+    };
+    let mut warnings = Vec::new();
+    for constraint in subject.declared.workload.template.constraints.iter() {
+        let most = |judged: &Judged| {
+            let compared = judged.judgement.measures.iter().find(|it| it.measure == Measure::Skew(constraint.key));
+            compared.map_or(0, |compared| compared.with.most)
+        };
+        if let Some(worst) =
+            all.iter().rev().max_by_key(|judged| most(judged)).filter(|it| most(it) > constraint.max_skew)
+        {
+            let key = text::short_key(&worst.situation.trial.with.case.cluster.symbols[constraint.key]);
+            warnings.push(format!(
+                "{key} skew can reach {}, above its maxSkew of {} {}",
+                most(worst),
+                constraint.max_skew,
+                at(worst)
+            ));
+        }
+    }
+    let mut seen = Vec::new();
+    for judged in all {
+        for trouble in trouble(judge, &judged.situation.trial, subject.mode.own_arm()) {
+            let kind = trouble.split(" at ").next().unwrap_or("").to_owned();
+            if !seen.contains(&kind) {
+                warnings.push(format!("{trouble} {}", at(judged)));
+                seen.push(kind);
+            }
+        }
+    }
+    let harmed: Vec<_> = all.iter().filter(|judged| judged.class == Class::Worse).collect();
+    if let Some(first) = harmed.first().filter(|_| verdict != Verdict::Worse && subject.mode.is_gate()) {
+        let cause = first.findings[0].causes[0];
+        warnings.push(format!(
+            "worse in {} of {} clusters and steps tried, such as by {cause} {}",
+            harmed.len(),
+            all.len(),
+            at(first)
+        ));
+    }
+    warnings.dedup();
+    warnings
+}
