@@ -212,3 +212,15 @@ fn check_writes_a_page_and_one_test_a_workload() {
     assert!(page.contains("<h1>WORSE") && page.contains(r"/web '&lt;it'\''s&gt;.json' --runs 20</code>"), "{page}");
     assert_eq!([tests.matches("<testcase ").count(), tests.matches("<failure ").count()], [1, 1]);
 }
+
+#[test]
+fn the_committed_baseline_is_readable_and_has_every_release_that_the_script_hunts() {
+    let folder = Folder::new();
+    let baseline = include_str!("../../results/baseline.json");
+    std::fs::create_dir(folder.0.path().join("results")).unwrap();
+    folder.write("results/baseline.json", baseline);
+    assert_eq!(folder.status("night", "causes"), "passed");
+    let newest = skewhunt_core::release::Release::NEWEST;
+    assert!(baseline.contains(&format!("\"{newest}\": {{")));
+    assert!(include_str!("../../scripts/nightly").contains(&format!("1.{{18..{}}}", newest.minor())));
+}
