@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Autoscaler, Constraint, NodeId, PodSpec, Portion, Selector, Snapshot, Span, Step, Sym, Time};
+use super::{
+    Autoscaler, Constraint, Effect, Node, NodeId, PodSpec, Portion, Selector, Snapshot, Span, Step, Sym, Taint, Time,
+};
 
 /// One workload, the cluster around it and what happens to it.
 #[derive(Clone, Debug)]
@@ -36,6 +38,23 @@ impl Case {
             running.template.constraints.clone_from(&constraints);
         }
         self.workload.template.constraints = constraints;
+    }
+
+    /// Whether its node affinity and tolerations let the workload on a node, once any cordon is lifted.
+    pub fn may_use(&self, node: &Node) -> bool {
+        let template = &self.workload.template;
+        let harmless = |taint: &Taint| {
+            *taint == Taint::CORDON || taint.effect == Effect::PreferNoSchedule || template.tolerates(taint)
+        };
+        template.node_affinity.admits(node, &self.cluster.symbols) && node.taints.iter().all(harmless)
+    }
+
+    /// The label to call the zone. Where no node has one, the first constrained key stands in for it.
+    pub fn shown_zone_key(&self) -> Sym {
+        let stand_in = self.constraints().iter().map(|constraint| constraint.key).find(|&key| key != Sym::HOSTNAME);
+        stand_in
+            .filter(|_| self.cluster.nodes.iter().all(|node| node.zone().is_none()))
+            .unwrap_or(self.cluster.zone_key())
     }
 
     /// The most replicas that any step asks for.

@@ -1,16 +1,20 @@
 //! Nodes that come later: added by a step, or by a node autoscaler whenever one would bind a Pending pod.
 //!
-//! They are in the scheduler's tables from the start, as absent copies of a node of their zone.
+//! They are in the scheduler's tables from the start, as absent copies of one node from each combination of a zone and
+//! the constrained domains.
+
+use rustc_hash::FxHashSet;
 
 use super::state::{Pod, Status};
 use super::{Event, Observer, PodName, Simulation};
 use crate::chooser::Chooser;
 use crate::cluster::NodeState;
-use crate::model::{Case, Effect, Node, NodeId, Step, Sym, Taint};
+use crate::model::{Case, Node, NodeId, Step, Sym, Taint};
 use crate::scheduler::{Decision, Offer};
 
-/// The most nodes that a node autoscaler adds to one zone.
+/// The most nodes of one kind that a node autoscaler adds.
 const MOST_ADDED: u32 = 500;
+const MOST_KINDS: usize = 64;
 
 /// Why a pod is Pending, and whether a new node would help.
 #[derive(Clone, Debug)]
@@ -26,71 +30,53 @@ pub struct Prospects {
 /// Fills `spares`, and returns the node that each is a copy of.
 pub(super) fn spare_nodes(case: &Case, one_each: bool, spares: &mut Vec<Node>) -> Vec<NodeId> {
     spares.clear();
-    let added =
-        case.steps.iter().filter_map(|step| if let Step::AddNode(zone) = step { Some(Some(*zone)) } else { None });
-    let mut zones: Vec<_> = added.collect();
+    let added = case.steps.iter().filter_map(|step| if let Step::AddNode(zone) = *step { Some(zone) } else { None });
     let each = u32::from(one_each) + if case.grows { (2 * case.most_replicas()).min(MOST_ADDED) } else { 0 };
-    if each > 0 {
-        let mut known: Vec<_> = case.cluster.nodes.iter().map(Node::zone).collect();
-        known.sort_unstable();
-        known.dedup();
-        zones.extend(known.iter().flat_map(|&zone| (0..each).map(move |_| zone)));
+    if each == 0 && added.clone().next().is_none() {
+        return Vec::new();
     }
-    let mut models: Vec<NodeId> = Vec::new();
-    for (index, &zone) in zones.iter().enumerate() {
-        let same_as_last = models.last().copied().filter(|_| zones[index - 1] == zone);
-        let Some(model) = same_as_last.or_else(|| model_for(case, zone)) else { break };
-        spares.push(copy(case, model, zone, Sym::invented(index)));
-        models.push(model);
-    }
+    let nodes = &case.cluster.nodes;
+    let (own, shared): (Vec<_>, Vec<_>) =
+        case.constraints().iter().map(|it| it.key).partition(|&key| names_nodes(nodes, key));
+    // Nodes that the workload may use come first.
+    let mut candidates: Vec<_> = (0..nodes.len()).map(NodeId::new).collect();
+    candidates.sort_by_cached_key(|&node| !case.may_use(&nodes[node]));
+    let mut models: Vec<_> =
+        added.filter_map(|zone| candidates.iter().copied().find(|&node| nodes[node].zone() == Some(zone))).collect();
+    let mut seen = FxHashSet::default();
+    let domains = |node: &Node| shared.iter().map(|&key| node.labels.get(key)).chain([node.zone()]).collect::<Vec<_>>();
+    let kinds = candidates.iter().filter(|&&node| seen.insert(domains(&nodes[node]))).take(MOST_KINDS);
+    models.extend(kinds.flat_map(|&node| std::iter::repeat_n(node, each as usize)));
+    spares.extend(models.iter().enumerate().map(|(index, &model)| copy(&nodes[model], &own, Sym::invented(index))));
     models
 }
 
-/// A node of the zone that the workload may use, else any node of the zone, else any node at all.
-fn model_for(case: &Case, zone: Option<Sym>) -> Option<NodeId> {
-    let (snapshot, template) = (&case.cluster, &case.workload.template);
-    let harmless = |taint: &Taint| {
-        *taint == Taint::CORDON || taint.effect == Effect::PreferNoSchedule || template.tolerates(taint)
+/// The hostname, or a label whose values never repeat though some zone has several nodes.
+fn names_nodes(nodes: &[Node], key: Sym) -> bool {
+    let repeats = |mut values: Vec<Option<Sym>>| {
+        values.sort_unstable();
+        values.windows(2).any(|pair| pair[0] == pair[1])
     };
-    let usable =
-        |node: &Node| template.node_affinity.admits(node, &snapshot.symbols) && node.taints.iter().all(harmless);
-    let nodes = snapshot.nodes.iter().enumerate();
-    nodes.min_by_key(|(_, node)| (node.zone() != zone, !usable(node))).map(|(index, _)| NodeId::new(index))
+    let values: Vec<_> = nodes.iter().map(|node| node.labels.get(key)).filter(Option::is_some).collect();
+    key == Sym::HOSTNAME
+        || key != Sym::ZONE && values.len() > 1 && !repeats(values) && repeats(nodes.iter().map(Node::zone).collect())
 }
 
-fn copy(case: &Case, model: NodeId, zone: Option<Sym>, name: Sym) -> Node {
-    let nodes = &case.cluster.nodes;
-    let mut node = Node { name, unschedulable: false, images: Vec::new(), ..nodes[model].clone() };
+fn copy(model: &Node, own_keys: &[Sym], name: Sym) -> Node {
+    let mut node = Node { name, unschedulable: false, images: Vec::new(), ..model.clone() };
     node.taints.retain(|&taint| taint != Taint::CORDON);
-    // A constrained label whose values never repeat, though some zone has several nodes, names the node.
-    let shared_zone = nodes.iter().enumerate().any(|(at, a)| nodes[..at].iter().any(|b| a.zone() == b.zone()));
-    let names_node = |&key: &Sym| {
-        let mut values: Vec<_> = nodes.iter().filter_map(|node| node.labels.get(key)).collect();
-        values.sort_unstable();
-        shared_zone && values.len() > 1 && values.windows(2).all(|pair| pair[0] != pair[1])
-    };
-    for key in case.constraints().iter().map(|constraint| constraint.key).filter(names_node).chain([Sym::HOSTNAME]) {
+    for &key in own_keys.iter().chain(&[Sym::HOSTNAME]) {
         node.labels.get(key).inspect(|_| node.labels.set(key, name));
-    }
-    for key in [Sym::ZONE, Sym::BETA_ZONE] {
-        if let Some(zone) = zone.filter(|_| key == case.cluster.zone_key() || node.labels.get(key).is_some()) {
-            node.labels.set(key, zone);
-        }
     }
     node
 }
 
 impl Simulation<'_> {
-    /// The first spare node of each zone that has not been added yet.
+    /// The first copy of each model that has not been added yet.
     fn next_spares(&self) -> Vec<NodeId> {
-        let mut next: Vec<NodeId> = Vec::new();
-        for node in (self.case.cluster.nodes.len()..self.node_count()).map(NodeId::new) {
-            let first = || next.iter().all(|&other| self.node(other).zone() != self.node(node).zone());
-            if !self.scheduler.node_state(node).present && first() {
-                next.push(node);
-            }
-        }
-        next
+        let spares = (self.case.cluster.nodes.len()..).map(NodeId::new).zip(&self.setting.spare_models);
+        let mut seen = FxHashSet::default();
+        spares.filter(|&(node, model)| !self.is_present(node) && seen.insert(model)).map(|(node, _)| node).collect()
     }
 
     fn spares_that_take(&mut self, offer: Offer) -> Vec<NodeId> {
@@ -141,12 +127,17 @@ impl Simulation<'_> {
 
     /// After a run: one entry for each kind of the workload's Pending pods.
     pub fn prospects(&mut self) -> Vec<Prospects> {
+        let zone_key = self.case.shown_zone_key();
         let own = self.waiting().into_iter().filter(|(pod, _)| pod.own().is_some());
         own.map(|(pod, offer)| Prospects {
             pod: pod.name,
             decision: self.scheduler.explain(offer),
             volume: offer.zone,
-            helped_in: self.spares_that_take(offer).into_iter().map(|node| self.node(node).zone()).collect(),
+            helped_in: self
+                .spares_that_take(offer)
+                .into_iter()
+                .map(|node| self.node(node).labels.get(zone_key))
+                .collect(),
         })
         .collect()
     }

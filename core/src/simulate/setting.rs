@@ -17,6 +17,8 @@ use crate::scheduler::Scheduler;
 #[derive(Debug, Default)]
 pub(super) struct Setting {
     pub spares: Vec<Node>,
+    /// The node that each spare is a copy of.
+    pub spare_models: Vec<NodeId>,
     pub first_states: Vec<NodeState>,
     pub measured: SmallVec<[TopologyId; MOST_KEYS]>,
     /// The keys that a spread-aware scale-down looks at, the most important first.
@@ -84,6 +86,7 @@ impl Setting {
                 }
             }
         }
+        self.spare_models = models;
         disruption::load_guards(case, &blueprints, &mut self.guards);
         if let Some(running) = &case.workload.running {
             self.adopt(case, running, start);

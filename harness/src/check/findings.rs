@@ -42,8 +42,9 @@ pub struct Review {
     pub mode: Mode,
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
-    /// How the situations came out.
+    /// How the clusters of a panel came out, or else the lists of steps.
     pub situations: Shares,
+    pub on_panel: bool,
     pub cluster: String,
     pub steps: String,
     /// Pending, then each key's skew.

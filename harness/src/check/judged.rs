@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::findings::{Excuse, Finding, Means, Row, Shares, Verdict};
-use super::plan::{Mode, Situation};
+use super::plan::{Mode, Situation, Subject};
 use crate::oracle::cause::Cause;
 use crate::oracle::inquiry::{Inquiry, Wanted};
 use crate::oracle::judge::{Effort, Judge};
@@ -20,21 +20,46 @@ pub(super) struct Judged<'a> {
     pub class: Class,
 }
 
-pub(super) fn judge_all<'a>(situations: &'a [Situation], mode: Mode, accepted: &[Cause]) -> Vec<Judged<'a>> {
-    situations
-        .par_iter()
-        .map_init(Judge::default, |judge, situation| judge_one(judge, situation, mode, accepted))
-        .collect()
+/// How much of each harm's cause is wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Depth {
+    Causes,
+    /// Only whether it counts against the workload.
+    Excuses,
 }
 
-pub(super) fn judge_one<'a>(judge: &mut Judge, situation: &'a Situation, mode: Mode, accepted: &[Cause]) -> Judged<'a> {
+pub(super) fn judge_all<'a>(
+    situations: &'a [Situation],
+    subject: &Subject,
+    accepted: &[Cause],
+    depth: Depth,
+) -> Vec<Judged<'a>> {
+    let judge = |judge: &mut Judge, (at, situation): (usize, &'a Situation)| {
+        let votes = !subject.on_panel || at == 0 || situations[at - 1].cluster != situation.cluster;
+        judge_one(judge, situation, if votes { Effort::CHECK } else { Effort::ASIDE }, subject.mode, accepted, depth)
+    };
+    situations.par_iter().enumerate().with_max_len(1).map_init(Judge::default, judge).collect()
+}
+
+fn judge_one<'a>(
+    judge: &mut Judge,
+    situation: &'a Situation,
+    effort: Effort,
+    mode: Mode,
+    accepted: &[Cause],
+    depth: Depth,
+) -> Judged<'a> {
     let trial = &situation.trial;
-    let judgement = judge.judge(trial, Effort::CHECK);
+    let judgement = judge.judge(trial, effort);
     let class = judgement.class(trial);
     let mut finding = |harm: &Compared| {
-        let causes = match mode {
-            Mode::Against => vec![Cause::Regression],
-            _ => Inquiry::new(judge, trial, &judgement, harm).causes(Wanted::Every),
+        let mut inquiry = Inquiry::new(judge, trial, &judgement, harm);
+        let causes = match (mode, depth) {
+            (Mode::Against, _) => vec![Cause::Regression],
+            (_, Depth::Excuses) if accepted.is_empty() => {
+                vec![if inquiry.explains(Cause::WithinMaxSkew) { Cause::WithinMaxSkew } else { Cause::Unexplained }]
+            }
+            _ => inquiry.causes(Wanted::Every),
         };
         let excuse = match causes[0] {
             _ if class == Class::TradeOff => Some(Excuse::TradeOff),
@@ -46,7 +71,7 @@ pub(super) fn judge_one<'a>(judge: &mut Judge, situation: &'a Situation, mode: M
         Some(Finding { measure, certainty: harm.certainty()?, causes, with, without, cluster, steps, excuse })
     };
     let mut findings: Vec<_> = judgement.harms().filter_map(&mut finding).collect();
-    findings.sort_by_key(|finding| ((finding.without - finding.with) * 1e6).round() as i64);
+    findings.sort_by_key(|it| (it.excuse.is_some(), ((it.without - it.with) * 1e6).round() as i64));
     let excused = class >= Class::TradeOff && findings.iter().all(|finding| finding.excuse.is_some());
     Judged { situation, class: if excused { Class::Same } else { class }, findings, judgement }
 }

@@ -184,12 +184,13 @@ impl<'a> Planner<'a> {
         let (declared, Some(running)) = (subject.declared, &subject.declared.running) else { return Ok(()) };
         let (now, wanted) = (running.pods.len() as u32, tenants::settled_replicas(&declared.workload));
         (case.workload.running, case.workload.replicas) = (Some(Box::new(running.clone())), now);
-        let rollout = (wanted != now).then(|| scale(wanted)).into_iter().chain([ROLLOUT]).collect::<Vec<_>>();
+        let resize = (wanted != now).then(|| scale(wanted));
+        let rollout: Vec<_> = resize.iter().cloned().chain([ROLLOUT]).collect();
         let smallest =
             case.workload.autoscalers.iter().map(|autoscaler| autoscaler.min).min().unwrap_or(now.div_ceil(2));
         let mut lists = vec![Vec::new()];
         match given {
-            Some(steps) => lists.extend((!steps.is_empty()).then(|| steps.to_vec())),
+            Some(steps) => lists.extend((!steps.is_empty()).then(|| resize.iter().chain(steps).cloned().collect())),
             None => lists.extend(
                 [rollout.clone(), vec![DRAIN]].into_iter().chain((smallest < now).then(|| vec![scale(smallest)])),
             ),

@@ -3,7 +3,7 @@
 use skewhunt_core::model::{Amount, Role, Sym};
 
 use super::findings::{Fix, Verdict};
-use super::judged::{Judged, judge_all, judge_one, means, verdict};
+use super::judged::{Depth, Judged, judge_all, means, verdict};
 use super::plan::{Situation, Subject};
 use super::{Options, patch};
 use crate::manifest::quantity::format_amount;
@@ -33,15 +33,16 @@ pub(super) fn find(subject: &Subject, worst: &Judged, options: &Options) -> Opti
         if judge.judge(&situation.trial, Effort::HUNT).class(&situation.trial) > Class::Undecided {
             continue;
         }
-        let cured = judge_one(&mut judge, &situation, subject.mode, &[]);
-        if cured.class > Class::Same || !cured.findings.is_empty() {
+        let cured = judge.judge(&situation.trial, Effort::CHECK);
+        if cured.class(&situation.trial) > Class::Same {
             continue;
         }
         let all: Vec<_> = subject.situations.iter().map(|situation| fixed(situation, &remedies)).collect();
-        if verdict(&judge_all(&all, subject.mode, &options.accepted), subject.on_panel).0 == Verdict::NoWorse {
+        if verdict(&judge_all(&all, subject, &options.accepted, Depth::Excuses), subject.on_panel).0 == Verdict::NoWorse
+        {
             let (before, after) = (&worst.situation.trial.with.case, &situation.trial.with.case);
             let (changes, costs): (Vec<_>, Vec<_>) = remedies.iter().map(|remedy| remedy.describe(before)).unzip();
-            let (patch, measures) = (patch::between(before, after), means(&situation.trial, &cured.judgement));
+            let (patch, measures) = (patch::between(before, after), means(&situation.trial, &cured));
             return Some(Fix { change: changes.join(", and "), cost: costs.join("; "), patch, measures });
         }
         full_checks += 1;

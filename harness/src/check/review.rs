@@ -1,7 +1,7 @@
 //! Sums one workload's situations up, with the details of the worst.
 
 use super::findings::{Review, Row, Survivors, Verdict};
-use super::judged::{judge_all, means, row, verdict, voters};
+use super::judged::{Depth, judge_all, means, row, verdict, voters};
 use super::plan::{Mode, Situation, Subject};
 use super::warnings::{trouble, warnings};
 use super::{Options, layouts, racks, remedy};
@@ -9,12 +9,12 @@ use crate::files::CaseFile;
 use crate::oracle::judge::{Effort, Judge};
 use crate::oracle::trial::Measure;
 use crate::oracle::verdict::Class;
-use crate::report::drawing::{self, Drawing};
+use crate::report::drawing::Drawing;
 use crate::report::{text, why};
 use crate::steps;
 
 pub(super) fn review(subject: &Subject, options: &Options) -> Review {
-    let all = judge_all(&subject.situations, subject.mode, &options.accepted);
+    let all = judge_all(&subject.situations, subject, &options.accepted, Depth::Causes);
     let (verdict, situations) = verdict(&all, subject.on_panel);
     let worst = voters(&all, subject.on_panel && verdict == Verdict::Worse)
         .into_iter()
@@ -27,7 +27,7 @@ pub(super) fn review(subject: &Subject, options: &Options) -> Review {
     let (drawing, run) = Drawing::of(&mut judge, trial, worst.focus().measure);
     let explained = if worst.findings.is_empty() { Measure::Pending } else { worst.focus().measure };
     let mut why = why::explain(&trial.with, &trial.keys, explained, run);
-    let needs_fix = worst.class == Class::Worse && subject.mode == Mode::Constraints;
+    let needs_fix = worst.class == Class::Worse && matches!(subject.mode, Mode::Constraints | Mode::Advice);
     let fix = needs_fix.then(|| remedy::find(subject, worst, options)).flatten();
     why.extend(needs_fix.then(|| remedy::what_would_be_fine(&mut judge, worst)).flatten());
     why.extend((needs_fix && fix.is_none()).then(|| "No known remedy removes the harm.".to_owned()));
@@ -37,7 +37,7 @@ pub(super) fn review(subject: &Subject, options: &Options) -> Review {
         let seen = layouts::sample(&mut hearing.arms[arm], trial.seed.child(u64::MAX - arm as u64), options.runs);
         (
             layouts::named(&hearing.arms[arm], &seen),
-            layouts::left_after_zone_loss(&hearing.arms[arm], drawing::zone_key(case), &seen),
+            layouts::left_after_zone_loss(&hearing.arms[arm], case.shown_zone_key(), &seen),
         )
     });
     let others = all.iter().filter(|judged| !std::ptr::eq(*judged, worst));
@@ -56,6 +56,7 @@ pub(super) fn review(subject: &Subject, options: &Options) -> Review {
         verdict,
         findings: worst.findings.iter().chain(others.flat_map(|judged| &judged.findings)).cloned().collect(),
         situations,
+        on_panel: subject.on_panel,
         cluster: worst.situation.cluster.clone(),
         steps: steps::format(case),
         measures: means(trial, &worst.judgement),

@@ -1,6 +1,7 @@
 //! What is wrong whichever arm is worse: a skew above maxSkew, a stalled rollout, a blocked drain.
 
 use skewhunt_core::chooser::Dice;
+use skewhunt_core::controller::metric::Failure;
 use skewhunt_core::model::{Sym, Time};
 use skewhunt_core::simulate::{Event, Observer, PodName};
 
@@ -16,12 +17,14 @@ use crate::steps;
 #[derive(Default)]
 struct Trouble {
     stalled: bool,
+    failed_metric: bool,
     blocked: Option<(PodName, Sym)>,
 }
 
 impl Observer for Trouble {
     fn event(&mut self, _: Time, event: Event) {
         match event {
+            Event::Synced(_, sync) => self.failed_metric |= sync.proposals.contains(&Err(Failure::MissingRequest)),
             Event::Stalled => self.stalled = true,
             Event::Blocked(pod, budget) => self.blocked = Some((pod, budget)),
             _ => {}
@@ -44,7 +47,9 @@ pub(super) fn trouble(judge: &mut Judge, trial: &Trial, arm: usize) -> Vec<Strin
             text::pod_name(case, pod)
         )
     });
-    trouble.stalled.then(|| "the rollout stalls".to_owned()).into_iter().chain(blocked).collect()
+    let failed =
+        trouble.failed_metric.then(|| "an autoscaler's metric fails: a container has no request for it".to_owned());
+    trouble.stalled.then(|| "the rollout stalls".to_owned()).into_iter().chain(blocked).chain(failed).collect()
 }
 
 pub(super) fn warnings(subject: &Subject, all: &[Judged], verdict: Verdict, judge: &mut Judge) -> Vec<String> {
@@ -52,6 +57,10 @@ pub(super) fn warnings(subject: &Subject, all: &[Judged], verdict: Verdict, judg
         format!("({}; {})", judged.situation.cluster, steps::describe(&judged.situation.trial.with.case))
     };
     let mut warnings = Vec::new();
+    if all.iter().all(|judged| judged.judgement.live.most == 0) {
+        warnings
+            .push("no pod ever runs, with or without constraints, so nothing about its spreading was tested".into());
+    }
     for constraint in subject.declared.workload.template.constraints.iter() {
         let most = |judged: &Judged| {
             let compared = judged.judgement.measures.iter().find(|it| it.measure == Measure::Skew(constraint.key));
@@ -83,7 +92,7 @@ pub(super) fn warnings(subject: &Subject, all: &[Judged], verdict: Verdict, judg
     if let Some(first) = harmed.first().filter(|_| verdict != Verdict::Worse && subject.mode.is_gate()) {
         let cause = first.findings[0].causes[0];
         warnings.push(format!(
-            "worse in {} of {} clusters and steps tried, such as by {cause} {}",
+            "worse in {} of {} clusters and steps tried, such as by {cause} {}; name the steps in --steps to make them count",
             harmed.len(),
             all.len(),
             at(first)

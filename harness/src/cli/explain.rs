@@ -49,10 +49,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let Loaded { input, options, warnings } = args.setup.load(&args.files)?;
-    output::warnings(&warnings);
+    let Loaded { input, options, mut warnings } = args.setup.load(&args.files)?;
     let is_case = args.pod.is_none() && input.workloads.iter().any(|declared| declared.replay.steps.is_some());
-    let (mut value, text) = if options.steps.is_some() || is_case {
+    let follows_life = options.steps.is_some() || is_case;
+    if !follows_life && !input.has_nodes() && input.snapshot.pods.iter().any(|pod| pod.node.is_none()) {
+        warnings.push("the files hold no Node, so every unbound pod is Pending for that alone".into());
+    }
+    output::warnings(&warnings);
+    let (mut value, text) = if follows_life {
         life(&input, &options, args.orders)?
     } else {
         ensure!(!args.orders, "--orders needs --steps that scale down; for a snapshot, use --against order=NAME");

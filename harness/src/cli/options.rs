@@ -72,10 +72,14 @@ impl Setup {
             namespace: self.namespace.clone(),
             ..Options::new(chosen.release)
         };
-        let other = self.against.as_ref().and_then(|variant| variant.release.clone()?.warning);
+        let other = self.against.as_ref().and_then(|variant| variant.release.clone());
+        let other = other.into_iter().flat_map(|it| {
+            it.warning.into_iter().chain(Options { release: it.release, ..options.clone() }.warnings(&input))
+        });
         let unused = (self.cluster.is_some() && input.has_nodes())
             .then(|| "--cluster is ignored: the files hold Nodes".to_owned());
-        let warnings = chosen.warning.into_iter().chain(other).chain(unused).chain(options.warnings(&input)).collect();
+        let mut warnings: Vec<_> = chosen.warning.into_iter().chain(unused).chain(options.warnings(&input)).collect();
+        warnings.extend(other.filter(|warning| !warnings.contains(warning)).collect::<Vec<_>>());
         Ok(Loaded { input, options, warnings })
     }
 }

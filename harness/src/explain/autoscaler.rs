@@ -65,7 +65,6 @@ pub fn outcome(autoscaler: &Autoscaler, sync: &Sync) -> String {
     } else {
         format!("scales {} → {}", sync.current, sync.desired)
     };
-    let proposed = sync.highest_proposal().unwrap_or(0);
     let why = match sync.hold {
         None => return change,
         Some(Hold::SwitchedOff) => "zero replicas switch it off".into(),
@@ -74,7 +73,7 @@ pub fn outcome(autoscaler: &Autoscaler, sync: &Sync) -> String {
             format!("the count is outside {}…{}, so no metric is read", autoscaler.min, autoscaler.max)
         }
         Some(Hold::FailedMetric) => "a metric failed".into(),
-        Some(Hold::Stabilized) => format!("not {proposed}, because of other proposals within the stabilization window"),
+        Some(Hold::Stabilized) => "held by an earlier proposal, still within the stabilization window".into(),
         Some(Hold::RateLimit) if autoscaler.behavior.is_none() => "one sync may at most double it, or reach 4".into(),
         Some(Hold::RateLimit) => "its behavior policies allow no more".into(),
         Some(Hold::Minimum) => "its minimum".into(),

@@ -6,6 +6,7 @@ use serde::Serialize;
 use skewhunt_core::chooser::{Dice, Seed};
 use skewhunt_core::controller::autoscaler::Sync;
 use skewhunt_core::model::{Kind, NodeId, Step, Sym, Time};
+use skewhunt_core::release::Quirk;
 use skewhunt_core::scheduler::Decision;
 use skewhunt_core::simulate::{Event, PodName, Removal, Simulator};
 
@@ -67,6 +68,18 @@ pub fn timeline(arm: &Arm, keys: &[Sym], cluster: &str, seed: Seed) -> Timeline 
     let (live, layout, skews) =
         (text::counted(measures.live, "pod"), text::some_of(layout, 16), text::some_of(skews, usize::MAX));
     let mut ending = vec![format!("It ends with {live} ({layout}) and {} Pending; skew {skews}.", measures.pending)];
+    ending.extend((case.workload.autoscalers.len() > 1).then(|| {
+        let conduct = if arm.rules.has(Quirk::AmbiguousSelector) {
+            "all stop, so nothing scales it"
+        } else {
+            "all act, and with different targets the count can flap"
+        };
+        format!(
+            "{} autoscalers share it. On {} they {conduct}. Keep one, with every metric.",
+            case.workload.autoscalers.len(),
+            arm.rules.release
+        )
+    }));
     ending.extend(simulation.prospects().iter().flat_map(|prospects| why::prospects_text(arm, prospects)));
     let workload = text::qualified(case.workload.template.namespace, case.workload.name, symbols);
     Timeline {
@@ -86,7 +99,11 @@ impl Timeline {
             _ = writeln!(out, "[{number}] {actor}: {what}");
         }
         if self.lines.len() > most {
-            _ = writeln!(out, "({} not shown)", text::counted(self.lines.len() - most, "more line"));
+            _ = writeln!(
+                out,
+                "({}: leave out --orders to see them)",
+                text::counted(self.lines.len() - most, "more line")
+            );
         }
         out + &self.ending.join("\n") + "\n"
     }

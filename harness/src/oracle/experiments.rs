@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use skewhunt_core::controller::orders::Order;
-use skewhunt_core::model::{Case, Constraint, Effect, Kind, Node, NodeId, Pod, Snapshot, Step, Strength, Sym, Taint};
+use skewhunt_core::model::{Case, Constraint, Kind, Node, NodeId, Pod, Snapshot, Step, Strength, Sym};
 use skewhunt_core::release::Quirk;
 use skewhunt_core::rules::{Defaults, Rules, Scorer, Weight};
 
@@ -170,7 +170,13 @@ fn label_every_node(case: &Case, keys: Vec<Sym>) -> Option<Snapshot> {
     let mut snapshot = (*case.cluster).clone();
     for key in keys() {
         let mut known = domains(&snapshot.nodes, key, |_| true);
-        for node in snapshot.nodes.iter_mut().filter(|node| node.labels.get(key).is_none()) {
+        // A node that the workload cannot use must not found a domain.
+        let founds = known.is_empty();
+        for node in snapshot
+            .nodes
+            .iter_mut()
+            .filter(|node| node.labels.get(key).is_none() && (!founds || case.may_use(node) && !node.unschedulable))
+        {
             let smallest = known.iter_mut().filter(|_| key != Sym::HOSTNAME).min_by_key(|(_, nodes)| nodes.len());
             let joined = smallest.map(|(value, nodes)| {
                 nodes.push(NodeId::default());
@@ -184,7 +190,7 @@ fn label_every_node(case: &Case, keys: Vec<Sym>) -> Option<Snapshot> {
 
 /// Copies usable nodes, with their pods, into the smaller domains of a key.
 fn even_out(case: &Case, key: Sym) -> Option<Snapshot> {
-    let (original, template) = (&*case.cluster, &case.workload.template);
+    let original = &*case.cluster;
     let taken_away = |node: &Node| {
         let last = case
             .steps
@@ -192,13 +198,7 @@ fn even_out(case: &Case, key: Sym) -> Option<Snapshot> {
             .rfind(|step| matches!(**step, Step::Drain(n) | Step::Uncordon(n) | Step::LoseNode(n) if n == node.name));
         last.is_some_and(|step| !matches!(step, Step::Uncordon(_)))
     };
-    let harmless = |taint: &Taint| taint.effect == Effect::PreferNoSchedule || template.tolerates(taint);
-    let usable = |node: &Node| {
-        template.node_affinity.admits(node, &original.symbols)
-            && node.taints.iter().all(harmless)
-            && !node.unschedulable
-            && !taken_away(node)
-    };
+    let usable = |node: &Node| case.may_use(node) && !node.unschedulable && !taken_away(node);
     let domains = domains(&original.nodes, key, usable);
     let most = domains.iter().map(|(_, nodes)| nodes.len()).max()?;
     domains.iter().find(|(_, nodes)| (1..most).contains(&nodes.len()))?;

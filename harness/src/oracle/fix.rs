@@ -11,6 +11,12 @@ use super::trial::Trial;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
+    /// Of a constraint whose key no node has.
+    CorrectKey {
+        from: Sym,
+        to: Sym,
+    },
+    Drop(Sym),
     CorrectSelector,
     MatchLabelKeys,
     HonorTaints,
@@ -32,7 +38,12 @@ impl Remedy {
         let case = &trial.with.case;
         let keys = || case.constraints().iter().map(|constraint| Some(constraint.key)).rev();
         let each = || keys().chain((keys().count() > 1).then_some(None));
-        let mut all = vec![CorrectSelector, MatchLabelKeys, HonorTaints, HonorAffinity, DropMinDomains];
+        let unknown =
+            || keys().flatten().filter(|&key| case.cluster.nodes.iter().all(|node| node.labels.get(key).is_none()));
+        let mut all: Vec<_> =
+            unknown().filter_map(|from| Some(CorrectKey { from, to: meant_key(case, from)? })).collect();
+        all.extend(unknown().map(Drop));
+        all.extend([CorrectSelector, MatchLabelKeys, HonorTaints, HonorAffinity, DropMinDomains]);
         all.extend([AddSoft(Sym::HOSTNAME), AddSoft(case.cluster.zone_key()), MaxSkew(None, 1)]);
         all.extend(each().map(|key| Make(key, Strength::Soft)).chain(each().map(|key| Make(key, Strength::Hard))));
         all.extend(case.constraints().iter().map(|it| MaxSkew(Some(it.key), it.max_skew.saturating_add(1))));
@@ -77,6 +88,7 @@ impl Remedy {
                 }
                 Remedy::HonorTaints if policies => it.node_taints_policy = Policy::Honor,
                 Remedy::HonorAffinity if policies => it.node_affinity_policy = Policy::Honor,
+                Remedy::CorrectKey { from, to } if it.key == from => it.key = to,
                 Remedy::DropMinDomains => it.min_domains = None,
                 Remedy::MaxSkew(key, skew) if key.is_none_or(|key| key == it.key) => it.max_skew = skew,
                 Remedy::Make(key, strength) if key.is_none_or(|key| key == it.key) => {
@@ -86,6 +98,7 @@ impl Remedy {
                 _ => {}
             }
         }
+        constraints.retain(|constraint| self != Remedy::Drop(constraint.key));
         if let Remedy::AddSoft(key) = self {
             constraints.push(Constraint::new(key, 1, Strength::Soft, own()));
         }
@@ -123,6 +136,12 @@ impl Remedy {
             key.map_or("every constraint".into(), |key| format!("the {} constraint", &case.cluster.symbols[key]))
         };
         match self {
+            Remedy::CorrectKey { from, to } => {
+                (format!("give {} the key {}", on(Some(from)), &case.cluster.symbols[to]), "none")
+            }
+            Remedy::Drop(key) => {
+                (format!("remove {}, or else give the nodes that label", on(Some(key))), "nothing spreads by that key")
+            }
             Remedy::CorrectSelector => {
                 ("select the workload's own pods, and no others".into(), "other pods stop counting")
             }
@@ -168,6 +187,15 @@ impl Remedy {
             Remedy::Upgrade(release) => (format!("upgrade to Kubernetes {release}"), "a cluster upgrade"),
         }
     }
+}
+
+/// The well-known key that the nodes have and that this one looks like.
+fn meant_key(case: &Case, key: Sym) -> Option<Sym> {
+    let name = |key: Sym| case.cluster.symbols[key].rsplit('/').next().unwrap_or("").to_lowercase();
+    let on_nodes = |known: Sym| case.cluster.nodes.iter().any(|node| node.labels.get(known).is_some());
+    [Sym::HOSTNAME, case.cluster.zone_key()]
+        .into_iter()
+        .find(|&known| on_nodes(known) && strsim::levenshtein(&name(key), &name(known)) <= 2)
 }
 
 /// Whether the selector also counts pods that the workload's own does not.

@@ -25,6 +25,8 @@ impl Effort {
         Effort { first_enumeration: 400, sampling: 100_000, last_enumeration: 10_000, screen: Some(16) };
     pub const CHECK: Effort =
         Effort { first_enumeration: 3_000, sampling: 2_000_000, last_enumeration: 300_000, screen: None };
+    /// For steps on a panel whose skew can raise no more than a warning.
+    pub const ASIDE: Effort = Effort { screen: None, ..Effort::HUNT };
     /// A fuzzer gains more from the next input than from a close call.
     pub const FUZZ: Effort = Effort { sampling: 20_000, last_enumeration: 0, ..Effort::HUNT };
     pub const CONTROL: Effort = Effort { first_enumeration: 0, last_enumeration: 0, screen: None, ..Effort::HUNT };

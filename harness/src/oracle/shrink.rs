@@ -13,11 +13,19 @@ use super::verdict::{Class, Judgement};
 
 /// The cause that a violation is counted under, then any others that must be undone with it.
 pub fn first_causes(judge: &mut Judge, question: &Question, trial: &Trial, judgement: &Judgement) -> Vec<Cause> {
-    match (question, judgement.worst_harm()) {
-        (Question::Constraints, Some(harm)) => Inquiry::new(judge, trial, judgement, harm).causes(Wanted::First),
-        (Question::Against(_), _) => vec![Cause::Regression],
-        _ => vec![Cause::Unexplained],
+    match question {
+        Question::Against(_) => return vec![Cause::Regression],
+        Question::Control => return vec![Cause::Unexplained],
+        Question::Constraints => {}
     }
+    // A harm that is within what was asked for must not hide another that is not.
+    let worst = judgement.worst_harm();
+    let mut harms = worst.into_iter().chain(judgement.harms().filter(|&harm| Some(harm) != worst));
+    let real = harms.find_map(|harm| {
+        Some(Inquiry::new(judge, trial, judgement, harm).causes(Wanted::First))
+            .filter(|it| it[0] != Cause::WithinMaxSkew)
+    });
+    real.unwrap_or(vec![Cause::WithinMaxSkew])
 }
 
 pub struct Shrinker<'a> {

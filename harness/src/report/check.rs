@@ -14,13 +14,8 @@ pub fn summary(report: &Report) -> String {
         format!("{}\nKubernetes {}; {}.\n\n", headline(report), report.release, report.assumptions.join("; "));
     let rows: Vec<_> = report.workloads.iter().map(|it| vec![label(it).into(), it.name.clone(), state(it)]).collect();
     out += &text::table(0, &rows);
-    if let Some(first) = report.workloads.first() {
-        out.push('\n');
-        out += &details(first);
-    }
-    for review in &report.workloads[1.min(report.workloads.len())..] {
-        out += &racks(review);
-    }
+    out.extend(report.workloads.iter().map(racks));
+    report.workloads.first().iter().for_each(|first| _ = write!(out, "\n{}", details(first)));
     if report.workloads.len() > 1 {
         out += "\nFor another workload's details: --workload NAME\n";
     }
@@ -34,13 +29,15 @@ pub fn headline(report: &Report) -> String {
         (count(Verdict::Worse), count(Verdict::Undecided), counted(gates().count(), "workload"));
     let subject =
         report.against.as_ref().map_or("spread constraints make".into(), |against| format!("{against} makes"));
+    let accepted = gates().flat_map(|review| &review.findings).filter(|it| it.excuse == Some(Excuse::Accepted)).count();
     match gates().count() {
         0 => "Advice only: no workload has spread constraints of its own.".into(),
         _ if worse > 0 => format!("WORSE: {subject} {worse} of {all} worse."),
         _ if undecided > 0 => {
             format!("UNDECIDED: none of {all} is shown to be worse, but {undecided} could not be cleared.")
         }
-        _ => format!("No worse: {subject} none of {all} worse."),
+        _ if accepted > 0 => format!("No worse in {all}, apart from {}.", counted(accepted, "accepted finding")),
+        _ => format!("No worse: {all} checked."),
     }
 }
 
@@ -66,33 +63,50 @@ fn both(it: &Means) -> String {
     }
 }
 
+fn steps(text: &str) -> String {
+    if text == "none" {
+        "deployment".into()
+    } else {
+        text::some_of(text.split(',').map(|step| step.split(':').next().unwrap_or(step)), 4)
+    }
+}
+
 /// The workload as it is written, in its worst situation.
 pub fn state(review: &Review) -> String {
-    let (left, shares) = (review.left_after_zone_loss, review.situations);
-    let tried = match shares.total() {
-        1 => String::new(),
-        _ => {
-            let undecided =
-                if shares.undecided > 0 { format!(", {} undecided", shares.undecided) } else { String::new() };
-            format!(" [{} worse, {} same, {} better{undecided}]", shares.worse, shares.same, shares.better)
-        }
-    };
-    if review.mode.is_gate() {
-        return format!("{}; {} left after losing a zone{tried}", measures(&review.measures, both), left.with);
+    let (shares, own) = (review.situations, review.mode.is_gate());
+    let mut state = format!(
+        "after {}: {}",
+        steps(&review.steps),
+        measures(&review.measures, |it| if own { both(it) } else { mean(it.without) })
+    );
+    if review.drawing.nodes.iter().any(|node| node.zone.is_some()) {
+        let left = review.left_after_zone_loss;
+        _ = write!(state, "; {} left after losing a zone", if own { left.with } else { left.without });
     }
-    let proposal = if review.mode == Mode::Racks {
-        "one StatefulSet with hard constraints"
-    } else {
-        "adding soft zone + hostname"
-    };
-    let effect = match shares.worse.cmp(&shares.better) {
-        std::cmp::Ordering::Greater => "would do harm",
-        std::cmp::Ordering::Less => "would help",
-        std::cmp::Ordering::Equal if shares.worse > 0 => "would help as often as harm",
-        std::cmp::Ordering::Equal => "would change little",
-    };
-    let own = measures(&review.measures, |it| mean(it.without));
-    format!("{own}; {} left after losing a zone; {proposal} {effect}{tried}", left.without)
+    if !own {
+        let proposal = if review.mode == Mode::Racks {
+            "on skew and Pending, one StatefulSet with hard constraints"
+        } else {
+            "adding soft zone + hostname"
+        };
+        let effect = match shares.worse.cmp(&shares.better) {
+            std::cmp::Ordering::Greater => "would do harm",
+            std::cmp::Ordering::Less => "would help",
+            std::cmp::Ordering::Equal if shares.worse > 0 => "would help as often as harm",
+            std::cmp::Ordering::Equal => "would change little",
+        };
+        _ = write!(state, "; {proposal} {effect}");
+    }
+    if shares.total() > 1 {
+        let counts = if review.on_panel { "clusters' votes" } else { "lists of steps" };
+        let undecided = if shares.undecided > 0 { format!(", {} undecided", shares.undecided) } else { String::new() };
+        _ = write!(
+            state,
+            " [{counts}: {} worse, {} same, {} better{undecided}]",
+            shares.worse, shares.same, shares.better
+        );
+    }
+    state
 }
 
 pub fn finding(finding: &Finding) -> String {
@@ -105,11 +119,7 @@ pub fn finding(finding: &Finding) -> String {
         Some(Excuse::WithinMaxSkew) | None => "",
     };
     let causes: Vec<_> = finding.causes.iter().map(|cause| cause.name()).collect();
-    let steps = if finding.steps == "none" {
-        "deployment".into()
-    } else {
-        text::some_of(finding.steps.split(',').map(|step| step.split(':').next().unwrap_or(step)), 4)
-    };
+    let steps = steps(&finding.steps);
     let (with, without) = (mean(finding.with), mean(finding.without));
     format!("{measure} is {certainty} worse after {steps}, {with} against {without}{excuse}: {}", causes.join(", "))
 }
@@ -126,7 +136,6 @@ fn details(review: &Review) -> String {
     if !review.live.is_empty() {
         _ = write!(out, "\nFrom where its pods are now:\n{}", table(&review.live, false));
     }
-    out += &racks(review);
     if let Some(fix) = &review.fix {
         _ = writeln!(
             out,
@@ -141,13 +150,14 @@ fn details(review: &Review) -> String {
 }
 
 fn racks(review: &Review) -> String {
-    if review.racks.is_empty() {
-        return String::new();
-    }
-    let title = "one StatefulSet a rack, beside one StatefulSet with hard zone and hostname constraints";
+    let [racks, constraints, ..] = &review.racks[..] else { return String::new() };
+    let [racks, constraints] = [racks, constraints].map(|row| row.note.as_deref().unwrap_or(""));
     format!(
-        "\n{}: {title}.\nVolumes stay in their zones, and pod i of the one set counts as rack i mod racks.\n{}",
+        "\n{} ({}). With a StatefulSet for each rack, {racks}.\n\
+         With one StatefulSet under hard zone and hostname constraints, where pod i is of rack i mod racks, {constraints}.\n\
+         Volumes stay in their zones.\n{}",
         review.name,
+        review.cluster,
         table(&review.racks, true)
     )
 }

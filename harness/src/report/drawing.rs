@@ -136,7 +136,7 @@ fn nodes(arms: &[Simulation; 2]) -> Vec<DrawnNode> {
         requested[node.index()] +=
             spec.containers.iter().filter_map(|it| it.requests.get(Sym::CPU)).map(|it| i128::from(it.0)).sum::<i128>();
     }
-    let zone_key = zone_key(simulation.case());
+    let zone_key = simulation.case().shown_zone_key();
     let layouts = arms.each_ref().map(Simulation::layout);
     let pods = |arm: usize, node| {
         layouts[arm].nodes.binary_search_by_key(&node, |&(node, _)| node).map_or(0, |at| layouts[arm].nodes[at].1)
@@ -162,10 +162,4 @@ fn nodes(arms: &[Simulation; 2]) -> Vec<DrawnNode> {
         .collect();
     nodes.sort_by(|a, b| (a.zone.is_none(), &a.zone).cmp(&(b.zone.is_none(), &b.zone)));
     nodes
-}
-
-/// The label that holds the zones. Where no node has one, the first constrained key stands in for it.
-pub fn zone_key(case: &Case) -> Sym {
-    let stand_in = case.constraints().iter().map(|constraint| constraint.key).find(|&key| key != Sym::HOSTNAME);
-    stand_in.filter(|_| case.cluster.nodes.iter().all(|node| node.zone().is_none())).unwrap_or(case.cluster.zone_key())
 }

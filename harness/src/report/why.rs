@@ -39,7 +39,9 @@ pub fn prospects_text(arm: &Arm, Prospects { pod, decision, volume, helped_in }:
     let mut lines = vec![format!("{} is Pending: {message}", text::pod_name(&arm.case, *pod))];
     lines.extend(domain_counts(decision, symbols));
     lines.extend(volume.map(|zone| format!("Its volume ties it to zone {}.", &symbols[zone])));
-    let zones: Vec<_> = helped_in.iter().flatten().map(|&zone| &symbols[zone]).collect();
+    let mut zones: Vec<_> = helped_in.iter().flatten().map(|&zone| &symbols[zone]).collect();
+    zones.sort_unstable();
+    zones.dedup();
     lines.push(match (helped_in.is_empty(), zones.is_empty()) {
         (true, _) => "No new node helps: one more like the others would not take it.".into(),
         (false, true) => "It waits for a node: one more like the others would take it.".into(),
@@ -62,7 +64,7 @@ pub fn domain_counts(decision: &Decision, symbols: &Symbols) -> Vec<String> {
     let line = |spread: &SpreadCounts| {
         let (key, mut domains) = (text::short_key(&symbols[spread.key]), spread.domains.clone());
         if domains.is_empty() {
-            return format!("By {key}: no eligible node has this label.");
+            return format!("By {key}: no domain, since no eligible node has the labels of all the hard constraints.");
         }
         if domains.len() > 8 {
             domains.sort_by_key(|&(_, count)| count);

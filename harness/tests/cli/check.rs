@@ -134,3 +134,25 @@ fn bad_input_exits_2_and_names_its_place() {
     skewhunt(&format!("check {file} --release 1.12")).exits(2).says(&["older than 1.18"]);
     skewhunt(&format!("check {file} --release 1.40 --steps none")).exits(0).says(&["newer than any release modelled"]);
 }
+
+#[test]
+fn a_key_that_no_node_has_is_the_cause_and_is_corrected() {
+    let tainted = nodes("t0", "4").replace("status:", "spec: {taints: [{key: system, effect: NoSchedule}]}, status:");
+    let misspelt = spread(&[("hostname", "DoNotSchedule")]).replace("kubernetes.io/hostname", "hostnames");
+    let found = review("- --steps none", &(deployment(2, &misspelt) + &nodes("a0 b0", "4") + &tainted));
+    assert_eq!(found["findings"][0]["causes"], json!(["missing-label"]));
+    assert_eq!(found["fix"]["change"], "give the hostnames constraint the key kubernetes.io/hostname");
+}
+
+#[test]
+fn a_new_node_is_tried_in_every_domain_of_a_custom_key() {
+    let hard = spread(&[("zone", "DoNotSchedule"), ("hostname", "DoNotSchedule")]);
+    let input = (deployment(6, &hard) + &nodes("a0 a1 b0", "4")).replace("topology.kubernetes.io/zone", "room");
+    with_input("check - --steps none", &input).exits(1).says(&["a new one would take it in zone b."]);
+    assert_eq!(review("- --steps none --grow", &input)["with"][0]["pending"], 0);
+}
+
+#[test]
+fn a_workload_that_never_runs_is_not_passed_in_silence() {
+    with_input("check -", &(deployment(0, &spread(&SOFT)) + &nodes("a0", "4"))).exits(0).says(&["no pod ever runs"]);
+}
