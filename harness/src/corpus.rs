@@ -46,21 +46,25 @@ pub fn in_repository() -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::oracle::inquiry::{Inquiry, Wanted};
+    use crate::oracle::inquiry::Inquiry;
     use crate::oracle::judge::{Effort, Judge};
+    use crate::oracle::shrink::first_causes;
+    use crate::oracle::trial::Question;
     use crate::oracle::verdict::Class;
 
     fn inquire<T>(entry: &Entry, question: impl FnOnce(Inquiry) -> T) -> T {
         let (trial, mut judge) = (&entry.trial, Judge::default());
         let judgement = judge.judge(trial, Effort::CHECK);
-        assert_eq!(judgement.class(trial), Class::Worse, "{} on {}", entry.cause, trial.with.rules.release);
         question(Inquiry::new(&mut judge, trial, &judgement, judgement.worst_harm().unwrap()))
     }
 
     #[test]
     fn every_case_replays_with_its_cause() {
         for entry in read(&in_repository().join("cases")).unwrap() {
-            let found = inquire(&entry, |mut inquiry| inquiry.causes(Wanted::First));
+            let (trial, mut judge) = (&entry.trial, Judge::default());
+            let judgement = judge.judge(trial, Effort::CHECK);
+            assert_eq!(judgement.class(trial), Class::Worse, "{} on {}", entry.cause, trial.with.rules.release);
+            let found = first_causes(&mut judge, &Question::Constraints, trial, &judgement);
             assert_eq!(found[0], entry.cause, "on {}", entry.trial.with.rules.release);
         }
     }

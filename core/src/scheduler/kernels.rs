@@ -7,34 +7,61 @@ fn count_in(cells: &[u32], wanted: u32) -> u32 {
     cells.iter().map(|&cell| u32::from(cell == wanted)).sum()
 }
 
-/// The position of the `skip`th cell that equals `wanted`, or else how many are left to skip.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-pub fn nth_equal(cells: &[u32], wanted: u32, skip: usize) -> Result<usize, usize> {
+#[inline(always)]
+fn count_within(cells: &[u32], (low, high): (u32, u32)) -> u32 {
+    cells.iter().map(|&cell| u32::from(cell.wrapping_sub(low) <= high - low)).sum()
+}
+
+/// The position of the `skip`th cell that `count` counts, or else how many are left to skip.
+#[inline(always)]
+fn nth(cells: &[u32], skip: usize, count: impl Fn(&[u32]) -> u32) -> Result<usize, usize> {
     let (mut start, mut skip) = (0, skip as u32);
     // Whole blocks go by at vector speed; only the last few cells are read one at a time.
-    for width in [256, 32] {
-        for block in cells[start..].chunks_exact(width) {
-            let count = count_in(block, wanted);
-            if count > skip {
-                break;
-            }
-            (start, skip) = (start + width, skip - count);
-        }
+    for block in cells.as_chunks::<256>().0 {
+        let Some(left) = skip.checked_sub(count(block)) else { break };
+        (start, skip) = (start + block.len(), left);
     }
-    for (offset, &cell) in cells[start..].iter().enumerate() {
-        if cell == wanted {
-            if skip == 0 {
-                return Ok(start + offset);
-            }
-            skip -= 1;
-        }
+    for block in cells[start..].as_chunks::<32>().0 {
+        let Some(left) = skip.checked_sub(count(block)) else { break };
+        (start, skip) = (start + block.len(), left);
+    }
+    for (offset, cell) in cells[start..].as_chunks::<1>().0.iter().enumerate() {
+        let Some(left) = skip.checked_sub(count(cell)) else { return Ok(start + offset) };
+        skip = left;
     }
     Err(skip as usize)
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+pub fn nth_equal(cells: &[u32], wanted: u32, skip: usize) -> Result<usize, usize> {
+    nth(
+        cells,
+        skip,
+        #[inline(always)]
+        |block| count_in(block, wanted),
+    )
+}
+
+/// The same for cells in any of these ranges, which include their ends and do not overlap.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+pub fn nth_within(cells: &[u32], ranges: &[(u32, u32)], skip: usize) -> Result<usize, usize> {
+    nth(
+        cells,
+        skip,
+        #[inline(always)]
+        |block| {
+            let mut count = 0;
+            for &range in ranges {
+                count += count_within(block, range);
+            }
+            count
+        },
+    )
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn count_between(cells: &[u32], low: u32, high: u32) -> u32 {
-    cells.iter().map(|&cell| u32::from(cell.wrapping_sub(low) <= high - low)).sum()
+    count_within(cells, (low, high))
 }
 
 /// The highest cell that is at most `ceiling`, and how many have it. There must be one.

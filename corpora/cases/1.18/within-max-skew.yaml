@@ -7,7 +7,7 @@ metadata:
     skewhunt/format: "1"
     skewhunt/release: "1.18"
     skewhunt/steps: none
-    skewhunt/seed: "6413280690032490827"
+    skewhunt/seed: "14299654048081263970"
     skewhunt/cause: within-max-skew
 spec:
   replicas: 2
@@ -28,7 +28,7 @@ spec:
             memory: 128Mi
       topologySpreadConstraints:
       - maxSkew: 2
-        topologyKey: topology.kubernetes.io/zone
+        topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: DoNotSchedule
         labelSelector:
           matchLabels:
@@ -37,14 +37,14 @@ spec:
 apiVersion: v1
 kind: Node
 metadata:
-  name: a0
+  name: c0
   labels:
-    kubernetes.io/hostname: a0
-    topology.kubernetes.io/zone: a
+    kubernetes.io/hostname: c0
+    topology.kubernetes.io/zone: c
 status:
   allocatable:
-    cpu: "4"
-    memory: 16Gi
+    cpu: "16"
+    memory: 64Gi
     pods: "110"
   conditions:
   - type: Ready
@@ -53,14 +53,14 @@ status:
 apiVersion: v1
 kind: Node
 metadata:
-  name: b0
+  name: c1
   labels:
-    kubernetes.io/hostname: b0
-    topology.kubernetes.io/zone: b
+    kubernetes.io/hostname: c1
+    topology.kubernetes.io/zone: c
 status:
   allocatable:
-    cpu: "16"
-    memory: 64Gi
+    cpu: "4"
+    memory: 16Gi
     pods: "110"
   conditions:
   - type: Ready

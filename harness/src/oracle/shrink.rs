@@ -1,7 +1,7 @@
 //! Shrinks a violation until nothing can be dropped or rounded without losing it or changing its cause.
 
 use skewhunt_core::chooser::Seed;
-use skewhunt_core::model::Case;
+use skewhunt_core::model::{Case, PodAffinity};
 use skewhunt_core::rules::Rules;
 
 use super::cause::Cause;
@@ -66,9 +66,11 @@ impl Shrinker<'_> {
     }
 }
 
-/// Smaller is clearer.
+/// Smaller is clearer. A drawing shows nodes and load but not affinity, so that counts for more.
 pub fn size(case: &Case) -> u32 {
-    let parts =
-        4 * case.cluster.nodes.len() + case.cluster.pods.len() + 10 * case.steps.len() + 3 * case.constraints().len();
-    parts as u32 + 5 * case.most_replicas()
+    let (cluster, pod) = (&case.cluster, &case.workload.template);
+    let terms = |it: &PodAffinity| it.required.len() + it.preferred.len();
+    let unseen = terms(&pod.affinity) + terms(&pod.anti_affinity) + pod.node_affinity.preferred.len();
+    let parts = 4 * cluster.nodes.len() + cluster.pods.len() + 10 * case.steps.len() + 3 * case.constraints().len();
+    (parts + 20 * unseen) as u32 + 5 * case.most_replicas()
 }

@@ -67,7 +67,11 @@ impl View {
             }
         }
         if feasible > wanted {
-            order.start = self.fill_from_window(wanted, order.start, rows);
+            order.start = match rows.len() {
+                ..=FEW_GROUPS => self.fill_few_from_window(wanted, order.start, rows),
+                _ => self.fill_from_window(wanted, order.start, rows),
+            };
+            rows.retain(|row| row.nodes > 0);
         } else {
             self.fill_from_groups(rows);
         }
@@ -110,7 +114,7 @@ impl View {
     }
 
     /// Counts only the first `wanted` feasible nodes from `start`. Returns the position of the next one.
-    fn fill_from_window(&mut self, wanted: usize, start: usize, rows: &mut Vec<Row>) -> usize {
+    fn fill_from_window(&mut self, wanted: usize, start: usize, rows: &mut [Row]) -> usize {
         refill(&mut self.row_of, self.groups.len(), u32::MAX);
         for (index, row) in rows.iter().enumerate() {
             self.row_of[(row.cell >> SCORE_BITS) as usize] = index as u32;
@@ -135,8 +139,32 @@ impl View {
         let (before, after) = self.cells.split_at(start);
         let next =
             after.iter().position(&mut take).map(|offset| start + offset).or_else(|| before.iter().position(take));
-        rows.retain(|row| row.nodes > 0);
         next.unwrap_or(start)
+    }
+
+    /// The same, with vector passes for each group.
+    fn fill_few_from_window(&self, wanted: usize, start: usize, rows: &mut [Row]) -> usize {
+        let mut ranges = [(0, 0); FEW_GROUPS];
+        ranges.iter_mut().zip(&*rows).for_each(|(range, row)| *range = (row.cell | 1, row.cell | SCORE_MASK));
+        let (ranges, (before, after)) = (&ranges[..rows.len()], self.cells.split_at(start));
+        let (window, next) = match kernels::nth_within(after, ranges, wanted) {
+            Ok(end) => ([&after[..end], &[]], start + end),
+            Err(left) => {
+                let end = kernels::nth_within(before, ranges, left).unwrap_or(start);
+                ([after, &before[..end]], end)
+            }
+        };
+        for (row, &(low, high)) in rows.iter_mut().zip(ranges) {
+            for part in window.into_iter().filter(|part| !part.is_empty()) {
+                let nodes = kernels::count_between(part, low, high);
+                let (best, ties) = if nodes > 0 { kernels::highest_up_to(part, high) } else { (0, 0) };
+                if best > row.cell {
+                    (row.cell, row.ties) = (best, 0);
+                }
+                (row.nodes, row.ties) = (row.nodes + nodes, row.ties + if best == row.cell { ties } else { 0 });
+            }
+        }
+        next
     }
 
     /// The position of the `skip`th node with this cell, going round from `start`.

@@ -1,0 +1,280 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: default
+  annotations:
+    skewhunt/format: "1"
+    skewhunt/release: "1.18"
+    skewhunt/steps: none
+    skewhunt/seed: "11147432970262056988"
+    skewhunt/cause: loose-max-skew
+spec:
+  replicas: 3
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+      - name: app
+        image: example.com/web:1
+        resources:
+          requests:
+            cpu: 100m
+            memory: 128Mi
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels:
+            app: web
+      - maxSkew: 2
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: DoNotSchedule
+        labelSelector:
+          matchLabels:
+            app: web
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: a0
+  labels:
+    kubernetes.io/hostname: a0
+status:
+  allocatable:
+    cpu: "8"
+    memory: 32Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: a1
+  labels:
+    kubernetes.io/hostname: a1
+    topology.kubernetes.io/zone: a
+status:
+  allocatable:
+    cpu: "4"
+    memory: 16Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: b0
+  labels:
+    kubernetes.io/hostname: b0
+    topology.kubernetes.io/zone: b
+status:
+  allocatable:
+    cpu: "4"
+    memory: 16Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: c0
+  labels:
+    kubernetes.io/hostname: c0
+    topology.kubernetes.io/zone: c
+status:
+  allocatable:
+    cpu: "4"
+    memory: 16Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-0
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: 500m
+        memory: 4Gi
+  nodeName: a0
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-1
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: 500m
+        memory: 4Gi
+  nodeName: a0
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-2
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: 500m
+        memory: 4Gi
+  nodeName: a0
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-3
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: 500m
+        memory: 4Gi
+  nodeName: a0
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-4
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 4Gi
+  nodeName: a1
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-5
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 4Gi
+  nodeName: a1
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-6
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 4Gi
+  nodeName: a1
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: resident-7
+  namespace: default
+  labels:
+    app: load
+spec:
+  containers:
+  - name: app
+    image: example.com/other:1
+    resources:
+      requests:
+        cpu: "1"
+        memory: 4Gi
+  nodeName: a1
+status:
+  phase: Running
+  conditions:
+  - type: Ready
+    status: "True"
