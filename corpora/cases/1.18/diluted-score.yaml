@@ -7,7 +7,7 @@ metadata:
     skewhunt/format: "1"
     skewhunt/release: "1.18"
     skewhunt/steps: none
-    skewhunt/seed: "16688520998113443859"
+    skewhunt/seed: "11006467993376146590"
     skewhunt/cause: diluted-score
 spec:
   replicas: 2
@@ -43,12 +43,6 @@ spec:
         labelSelector:
           matchLabels:
             app: web
-      - maxSkew: 1
-        topologyKey: example.com/rack
-        whenUnsatisfiable: ScheduleAnyway
-        labelSelector:
-          matchLabels:
-            app: web
 ---
 apiVersion: v1
 kind: Node
@@ -56,8 +50,23 @@ metadata:
   name: a0
   labels:
     example.com/pool: general
-    example.com/rack: r2
     kubernetes.io/hostname: a0
+    topology.kubernetes.io/zone: a
+status:
+  allocatable:
+    cpu: "4"
+    memory: 16Gi
+    pods: "110"
+  conditions:
+  - type: Ready
+    status: "True"
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: a1
+  labels:
+    kubernetes.io/hostname: a1
     topology.kubernetes.io/zone: a
 status:
   allocatable:
@@ -73,7 +82,6 @@ kind: Node
 metadata:
   name: b0
   labels:
-    example.com/rack: r2
     kubernetes.io/hostname: b0
     topology.kubernetes.io/zone: b
 status:
