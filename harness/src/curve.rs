@@ -80,23 +80,30 @@ fn in_order(points: Vec<Written>) -> Result<Load> {
     }
 }
 
-/// The first column is the time. Each other is a metric's name, or `load` for every metric.
+/// The unit of bare numbers in a column of times.
+fn time_unit(column: &str) -> Option<&'static str> {
+    match column.to_lowercase().as_str() {
+        "minutes" | "minute" => Some("m"),
+        "hours" | "hour" => Some("h"),
+        "time" | "seconds" | "second" => Some("s"),
+        _ => None,
+    }
+}
+
+/// One column is the time. Each other is a metric's name, or `load` for every metric.
 pub fn from_csv(bytes: &[u8]) -> Result<Load> {
-    let table = crate::table::read(bytes, |row| row.len() > 1)?;
-    let unit = match table.header[0].to_lowercase().as_str() {
-        "minutes" | "minute" => "m",
-        "hours" | "hour" => "h",
-        "time" | "seconds" | "second" | "t" => "s",
-        other => {
-            bail!("line {}: the first column must be time, seconds, minutes or hours, not {other:?}", table.header_line)
-        }
-    };
+    const HEADER: &str = "expected a column of time, seconds, minutes or hours, and one for each metric";
+    let is_header = |row: &[&str]| row.len() > 1 && row.iter().any(|cell| time_unit(cell).is_some());
+    let table = crate::table::read(bytes, is_header).context(HEADER)?;
+    let (time, unit) =
+        table.header.iter().enumerate().find_map(|(at, it)| Some((at, time_unit(it)?))).context(HEADER)?;
     let mut points = Vec::new();
     for (line, row) in &table.rows {
-        let bare = row[0].bytes().all(|byte| byte.is_ascii_digit());
-        let at = steps::span(&format!("{}{}", row[0], if bare { unit } else { "" }))
+        let bare = row[time].bytes().all(|byte| byte.is_ascii_digit());
+        let at = steps::span(&format!("{}{}", row[time], if bare { unit } else { "" }))
             .with_context(|| format!("line {line}"))?;
-        for (name, cell) in table.header.iter().zip(row).skip(1).filter(|(_, cell)| !cell.is_empty()) {
+        let loads = table.header.iter().zip(row).enumerate().filter(|(at, (_, cell))| *at != time && !cell.is_empty());
+        for (_, (name, cell)) in loads {
             let demand = demand(cell).with_context(|| format!("line {line}, column {name:?}"))?;
             points.push(Written {
                 at,
@@ -175,6 +182,11 @@ mod tests {
         ] {
             assert_eq!(from_csv(file).unwrap(), clean);
         }
+    }
+
+    #[test]
+    fn the_time_may_be_any_column_under_a_title_with_commas() {
+        assert_eq!(from_csv(b"Load, last week\ncpu,time\n251%,0\n").unwrap(), from_csv(b"time,cpu\n0,251%\n").unwrap());
     }
 
     #[test]
