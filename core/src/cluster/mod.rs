@@ -8,6 +8,7 @@ mod claims;
 mod journal;
 mod nodes;
 mod requests;
+mod stage;
 mod tally;
 mod topology;
 
@@ -17,11 +18,18 @@ pub(crate) use journal::{Change, Journal};
 pub(crate) use nodes::{ColumnId, NodeTable};
 pub use nodes::{NodeList, NodeState};
 pub use requests::Requests;
+pub(crate) use stage::PodChange;
+pub use stage::Stage;
 pub(crate) use tally::{Standing, Tally, TallyId};
 pub(crate) use topology::{DomainId, Topologies, Topology, TopologyId};
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use crate::chooser::mix;
 use crate::index::Pool;
 use crate::model::{NodeId, Sym};
 use crate::rules::{Canary, Rules};
@@ -48,6 +56,16 @@ pub(crate) enum Counts {
     #[default]
     Live,
     LiveAndTerminating,
+}
+
+/// What a pod adds to the tables that one plan reads, as hashes. Pods that add the same have equal
+/// ones.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footprint {
+    /// While it holds resources.
+    pub holding: u64,
+    /// While it is live, as well.
+    pub live: u64,
 }
 
 #[derive(Debug, Default)]
@@ -135,6 +153,25 @@ impl Cluster {
         (0..self.tallies.len()).map(TallyId::new)
     }
 
+    pub fn tally_count(&self) -> usize {
+        self.tallies.len()
+    }
+
+    /// On the node table, and on the tallies with these numbers.
+    pub fn footprint(&self, class: ClassId, tallies: Range<usize>) -> Footprint {
+        let Class { holds, floored, feeds } = &self.classes[class.index()];
+        let resources = mix(FxBuildHasher.hash_one((&holds[..], floored)));
+        let mut footprint = Footprint { holding: resources, live: 0 };
+        for feed in feeds.iter().filter(|feed| tallies.contains(&feed.tally.index())) {
+            let part = match self.tally(feed.tally).counts {
+                Counts::Live => &mut footprint.live,
+                Counts::LiveAndTerminating => &mut footprint.holding,
+            };
+            *part = part.wrapping_add(mix(FxBuildHasher.hash_one((feed.tally, feed.weight))));
+        }
+        footprint
+    }
+
     pub fn feeds(&self, class: ClassId, tally: TallyId) -> bool {
         self.classes[class.index()].feeds.iter().any(|feed| feed.tally == tally)
     }
@@ -148,48 +185,29 @@ impl Cluster {
         self.journal.note(Change { node, class: None });
     }
 
-    /// Moves a pod on a node from one stage to another.
     #[inline]
-    pub fn shift(
+    pub fn change_pods(
         &mut self,
         class_id: ClassId,
         node: NodeId,
-        from: Stage,
-        to: Stage,
+        change: PodChange,
         rules: &Rules,
     ) {
         let class = &self.classes[class_id.index()];
-        let holds = i32::from(to != Stage::Absent) - i32::from(from != Stage::Absent);
-        let lives = i32::from(to == Stage::Live) - i32::from(from == Stage::Live);
-        if holds != 0 {
-            self.nodes.add(node, &class.holds, class.floored, holds.into());
+        if change.holding != 0 {
+            self.nodes.add(node, &class.holds, class.floored, change.holding.into());
         }
         for feed in &class.feeds {
             let tally = &mut self.tallies[feed.tally.index()];
             let only_live =
                 tally.counts == Counts::Live && !rules.has_canary(Canary::TerminatingPodsSpread);
-            let pods = if only_live { lives } else { holds };
+            let pods = if only_live { change.live } else { change.holding };
             if pods != 0 {
                 tally.add(node, self.topologies[tally.topology].domain(node), pods, feed.weight);
             }
         }
-        if !(rules.has_canary(Canary::ForgottenDeparture) && to == Stage::Absent) {
+        if !(rules.has_canary(Canary::ForgottenDeparture) && change.holding < 0) {
             self.journal.note(Change { node, class: Some(class_id) });
         }
-    }
-}
-
-/// A pod's relation to a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Absent,
-    Live,
-    /// Holds resources and ports and counts for pod affinity, but not for spreading.
-    Terminating,
-}
-
-impl Stage {
-    pub fn bound(terminating: bool) -> Stage {
-        if terminating { Stage::Terminating } else { Stage::Live }
     }
 }

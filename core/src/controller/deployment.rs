@@ -13,6 +13,7 @@ pub struct ReplicaSet {
 }
 
 /// Surge rounds up and unavailable down; if both are 0, one pod may be unavailable.
+#[inline]
 pub fn fenceposts(strategy: Strategy, replicas: u32) -> (u32, u32) {
     match strategy {
         Strategy::Recreate => (0, 0),
@@ -25,52 +26,90 @@ pub fn fenceposts(strategy: Strategy, replicas: u32) -> (u32, u32) {
     }
 }
 
-/// One sync of a rollout. Returns whether it changed anything.
-pub fn sync(sets: &mut [ReplicaSet], strategy: Strategy, replicas: u32) -> bool {
-    let Some((new, old)) = sets.split_last_mut() else { return false };
-    if old.is_empty() {
-        return std::mem::replace(&mut new.wanted, replicas) != replicas;
-    }
-    let old_wanted: u32 = old.iter().map(|set| set.wanted).sum();
-    if strategy == Strategy::Recreate {
-        if old_wanted > 0 {
-            for set in old.iter_mut() {
-                set.wanted = 0;
-            }
-            return true;
-        }
-        let waits = old.iter().any(|set| set.active + set.terminating > 0);
-        return !waits && std::mem::replace(&mut new.wanted, replicas) != replicas;
-    }
-    let (surge, unavailable) = fenceposts(strategy, replicas);
-    let room = (replicas + surge).saturating_sub(old_wanted + new.wanted);
-    let grown = replicas.min(new.wanted + room);
-    if grown != new.wanted {
-        new.wanted = grown;
-        return true;
-    }
-    shrink_old(old, new, replicas - unavailable)
+/// What one sync does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resize {
+    /// The current set is to have so many.
+    New(u32),
+    /// The old sets lose so many pods that are not available, and then so many more. The oldest
+    /// goes first.
+    Old { unhealthy: u32, healthy: u32 },
 }
 
-fn shrink_old(old: &mut [ReplicaSet], new: &ReplicaSet, fewest_available: u32) -> bool {
-    let before: u32 = old.iter().map(|set| set.wanted).sum();
-    let mut allowed = (before + new.available).saturating_sub(fewest_available);
-    if allowed == 0 {
-        return false;
+/// The old sets, added up.
+#[derive(Default)]
+struct OldSets {
+    wanted: u32,
+    available: u32,
+    unhealthy: u32,
+    /// Active or terminating.
+    pods: u32,
+}
+
+impl ReplicaSet {
+    fn unhealthy(&self) -> u32 {
+        self.wanted.saturating_sub(self.available)
     }
-    for set in old.iter_mut() {
-        let unhealthy = allowed.min(set.wanted.saturating_sub(set.available));
-        set.wanted -= unhealthy;
-        allowed -= unhealthy;
+}
+
+/// One sync of a rollout. Returns whether it changed anything.
+#[inline]
+pub fn sync(sets: &mut [ReplicaSet], strategy: Strategy, replicas: u32) -> bool {
+    let Some(resize) = next_resize(sets, strategy, replicas) else { return false };
+    let (new, old) = sets.split_last_mut().expect("there is a set to resize");
+    match resize {
+        Resize::New(wanted) => new.wanted = wanted,
+        Resize::Old { unhealthy, healthy } => {
+            shrink(old, unhealthy, ReplicaSet::unhealthy);
+            shrink(old, healthy, |set| set.wanted);
+        }
     }
-    let available = old.iter().map(|set| set.available).sum::<u32>() + new.available;
-    let mut spare = available.saturating_sub(fewest_available);
-    for set in old.iter_mut() {
-        let healthy = spare.min(set.wanted);
-        set.wanted -= healthy;
-        spare -= healthy;
+    true
+}
+
+#[inline]
+fn shrink(sets: &mut [ReplicaSet], mut pods: u32, most: impl Fn(&ReplicaSet) -> u32) {
+    for set in sets {
+        let taken = pods.min(most(set));
+        set.wanted -= taken;
+        pods -= taken;
     }
-    old.iter().map(|set| set.wanted).sum::<u32>() != before
+}
+
+/// `None` where a sync would change nothing.
+#[inline]
+pub fn next_resize(sets: &[ReplicaSet], strategy: Strategy, replicas: u32) -> Option<Resize> {
+    let (new, old_sets) = sets.split_last()?;
+    let resize_new = |wanted| (wanted != new.wanted).then_some(Resize::New(wanted));
+    if old_sets.is_empty() {
+        return resize_new(replicas);
+    }
+    let mut old = OldSets::default();
+    for set in old_sets {
+        old.wanted += set.wanted;
+        old.available += set.available;
+        old.unhealthy += set.unhealthy();
+        old.pods += set.active + set.terminating;
+    }
+    if strategy == Strategy::Recreate {
+        if old.wanted > 0 {
+            return Some(Resize::Old { unhealthy: 0, healthy: old.wanted });
+        }
+        return resize_new(replicas).filter(|_| old.pods == 0);
+    }
+    let (surge, unavailable) = fenceposts(strategy, replicas);
+    let room = (replicas + surge).saturating_sub(old.wanted + new.wanted);
+    resize_new(replicas.min(new.wanted + room))
+        .or_else(|| shrink_old(&old, new, replicas - unavailable))
+}
+
+#[inline]
+fn shrink_old(old: &OldSets, new: &ReplicaSet, fewest_available: u32) -> Option<Resize> {
+    let allowed = (old.wanted + new.available).saturating_sub(fewest_available);
+    let unhealthy = allowed.min(old.unhealthy);
+    let spare = (old.available + new.available).saturating_sub(fewest_available);
+    let healthy = spare.min(old.wanted - unhealthy);
+    (allowed > 0 && unhealthy + healthy > 0).then_some(Resize::Old { unhealthy, healthy })
 }
 
 /// A change of `spec.replicas`. In the middle of a rollout the ReplicaSets grow or shrink in

@@ -170,9 +170,9 @@ impl Listener for Scribe<'_> {
 impl Scheduler {
     /// Runs the plugins on every node, and changes nothing.
     pub fn explain(&mut self, offer: Offer) -> Decision {
+        self.prepare(offer.class);
         let Scheduler { cluster, rules, rows, order, .. } = self;
-        let plan = &mut self.plans[self.plan_of[offer.class.index()]];
-        plan.prepare(cluster, order, rules, &mut self.percentages);
+        let plan = &self.plans[self.plan_of[offer.class.index()]];
         let gate = plan.gate(offer, cluster, rules);
         plan.view.gather_nodes(usize::MAX, order, rows, |node| gate.admits(node));
         rows.sort_unstable_by_key(|row| row.node);

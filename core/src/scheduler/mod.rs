@@ -12,7 +12,9 @@ mod decision;
 mod extension;
 mod filter;
 mod kernels;
+mod memo;
 mod message;
+mod node_set;
 mod nominees;
 mod plan;
 mod preemption;
@@ -34,11 +36,14 @@ pub(crate) use relations::Relations;
 pub use sampling::nodes_to_find;
 
 use crate::chooser::Chooser;
-use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, NodeState, Stage, TopologyId};
+use crate::cluster::{Blueprint, ClassId, Cluster, NodeList, NodeState, NodeTable};
+use crate::cluster::{PodChange, Stage, TopologyId};
 use crate::index::{Pool, refill};
 use crate::model::{NodeId, Snapshot, Sym};
 use crate::rules::{Canary, Rules};
 use checkpoint::{Undo, UndoLog};
+use memo::{CycleKey, Memo};
+use node_set::NodeSet;
 use plan::{Plan, Setup};
 use sampling::SearchOrder;
 use usual::Percentages;
@@ -46,6 +51,8 @@ use usual::Percentages;
 /// A debug build recounts the tables about once in this many changes to the cluster, or once in as
 /// many as there are nodes.
 const RECOUNT_EVERY: u64 = 16;
+/// It runs one remembered cycle in this many again.
+const RERUN_EVERY: u64 = 4;
 
 /// One feasible node, or several that only their cached scores tell apart.
 #[derive(Clone, Copy, Debug)]
@@ -98,6 +105,7 @@ pub struct Scheduler {
     percentages: Percentages,
     scratch: score::Scratch,
     undo: UndoLog,
+    memo: Memo,
 }
 
 impl Scheduler {
@@ -111,6 +119,7 @@ impl Scheduler {
         rules: &Rules,
     ) {
         debug_assert!(!self.undo.is_open(), "a checkpoint was never rolled back");
+        self.memo.stop();
         self.rules.clone_from(rules);
         self.cluster.load(nodes, blueprints, rules);
         self.zones = self.cluster.topologies.by_label(snapshot.zone_key(), nodes);
@@ -144,11 +153,25 @@ impl Scheduler {
         }
     }
 
+    /// From now until it is loaded again, if the cluster is small. The caller may then neither
+    /// preempt nor read [`Scheduler::node_table`].
+    pub(crate) fn remember_cycles(&mut self) {
+        let is_grouped = self.plans.iter().any(|plan| plan.view.is_grouped());
+        if Memo::suits(&self.cluster) && !is_grouped && self.rules.canary.is_none() {
+            self.memo.start(&self.cluster, &self.plans);
+        }
+    }
+
     /// Binds, deletes or removes a pod.
     #[inline]
     pub fn shift(&mut self, class: ClassId, node: NodeId, from: Stage, to: Stage) {
         self.undo.note(Undo::Shift { class, node, from: to, to: from });
-        self.cluster.shift(class, node, from, to, &self.rules);
+        let change = PodChange::between(from, to);
+        if self.memo.is_on() {
+            self.memo.note_pods(class, node, change);
+        } else {
+            self.cluster.change_pods(class, node, change, &self.rules);
+        }
     }
 
     pub fn node_state(&self, node: NodeId) -> NodeState {
@@ -162,6 +185,7 @@ impl Scheduler {
             return;
         }
         self.undo.note(Undo::SetNodeState(node, before));
+        self.memo.note_node(node, before, state);
         nodes.present = nodes.present + usize::from(state.present) - usize::from(before.present);
         for plan in self.plans.iter_mut() {
             plan.node_changed(
@@ -177,10 +201,14 @@ impl Scheduler {
     /// Runs one cycle. The caller binds the pod, with [`Scheduler::shift`].
     #[inline]
     pub fn schedule(&mut self, offer: Offer, chooser: &mut impl Chooser) -> Option<NodeId> {
+        let mut draw = |ties| if ties > 1 { chooser.pick(ties) } else { 0 };
+        if let Some(key) = self.memo.key(offer, self.plan_of[offer.class.index()]) {
+            let mut best = self.best_by_memo(offer, key);
+            return best.nth(draw(best.len()));
+        }
         let start = self.order.start;
         let ties = self.rank(offer);
-        let tie = if ties > 1 { chooser.pick(ties) } else { 0 };
-        (ties > 0).then(|| self.tied_node(offer.class, start, tie))
+        (ties > 0).then(|| self.tied_node(offer.class, start, draw(ties)))
     }
 
     /// Every node that [`Scheduler::schedule`] could pick, by the same path.
@@ -219,19 +247,25 @@ impl Scheduler {
 
     /// Whether every filter lets a pod on a node.
     pub fn accepts(&mut self, offer: Offer, node: NodeId) -> bool {
-        let plan = &mut self.plans[self.plan_of[offer.class.index()]];
-        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.percentages);
+        self.prepare(offer.class);
+        let plan = &self.plans[self.plan_of[offer.class.index()]];
         plan.view.fits(self.order.position(node))
             && plan.gate(offer, &self.cluster, &self.rules).admits(node)
     }
 
     /// Whether a node's kubelet would run a pod. It checks resources, ports and node affinity.
     pub(crate) fn kubelet_admits(&mut self, class: ClassId, node: NodeId) -> bool {
-        let plan = &mut self.plans[self.plan_of[class.index()]];
-        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.percentages);
+        self.prepare(class);
+        let plan = &self.plans[self.plan_of[class.index()]];
         plan.nodes[node.index()].selected
             && plan.fit.pass(&self.cluster.nodes, node)
             && plan.ports.is_none_or(|ports| filter::node_ports::free(ports, &self.cluster, node))
+    }
+
+    /// With what the pods on each node request.
+    pub(crate) fn node_table(&self) -> &NodeTable {
+        debug_assert!(!self.memo.is_on(), "the table lags behind the memo");
+        &self.cluster.nodes
     }
 
     pub(crate) fn cluster(&self) -> &Cluster {
@@ -254,11 +288,39 @@ impl Scheduler {
         nodes_to_find(self.cluster.nodes.present, self.rules.profile.percentage_of_nodes)
     }
 
+    /// Brings the tables, and a class' plan, up to date.
+    #[inline]
+    fn prepare(&mut self, class: ClassId) {
+        self.memo.catch_up(&mut self.cluster, &self.rules);
+        let plan = &mut self.plans[self.plan_of[class.index()]];
+        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.percentages);
+    }
+
+    #[inline]
+    fn best_by_memo(&mut self, offer: Offer, key: CycleKey) -> NodeSet {
+        if let Some(best) = self.memo.recall(key) {
+            debug_assert!(!key.is_one_in(RERUN_EVERY) || best == self.best_by_cycle(offer));
+            return best;
+        }
+        let best = self.best_by_cycle(offer);
+        self.memo.remember(key, best);
+        best
+    }
+
+    fn best_by_cycle(&mut self, offer: Offer) -> NodeSet {
+        self.rank(offer);
+        let mut best = NodeSet::default();
+        for row in &self.rows {
+            best.insert(row.node);
+        }
+        best
+    }
+
     /// Filters and scores. Leaves only the best rows, and returns how many nodes tie in them.
     fn rank(&mut self, offer: Offer) -> usize {
         let wanted = self.wanted();
+        self.prepare(offer.class);
         let plan = &mut self.plans[self.plan_of[offer.class.index()]];
-        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.percentages);
         debug_assert!(counts_are_sound(plan, &self.cluster, &self.order, &self.rules));
         plan.gather(offer, wanted, &self.cluster, &self.rules, &mut self.order, &mut self.rows);
         if self.rows.len() > 1 {

@@ -1,5 +1,7 @@
 //! What the plugins work out once for a class of pod, and the parts of a cycle that read it.
 
+use std::ops::Range;
+
 use super::extension::Extension;
 use super::filter::{
     inter_pod_affinity, node_affinity, node_ports, node_resources_fit, pod_topology_spread,
@@ -68,12 +70,15 @@ pub(super) struct Plan {
     pub affinity: inter_pod_affinity::Required,
     pub scores: score::Plugins,
     pub extension: Option<Extension>,
+    /// The numbers of the tallies that it reads.
+    pub tallies: Range<usize>,
     usual: Option<Usual>,
     pub view: View,
 }
 
 impl Plan {
     pub fn load(&mut self, setup: &Setup, cluster: &mut Cluster) {
+        let first_tally = cluster.tally_count();
         self.tolerations.clone_from(&setup.own.spec.tolerations);
         self.zones = setup.zones;
         let shortlist;
@@ -104,6 +109,7 @@ impl Plan {
         if let Some(extension) = &self.extension {
             may_group &= extension.declare(&mut signature, setup, cluster);
         }
+        self.tallies = first_tally..cluster.tally_count();
         self.view.load(signature, may_group, cluster, setup.rules);
     }
 

@@ -159,6 +159,12 @@ impl Setting {
         self.offerings.add_daemons(snapshot, &self.slots, scheduler);
         self.planning =
             PlanningTables::load(snapshot, nodes, &blueprints, &self.offerings, scheduler);
+        // These actors read the scheduler's tables for themselves.
+        let reads_tables =
+            self.offerings.exist() || snapshot.descheduler.is_some() || !self.priorities.is_empty();
+        if !reads_tables {
+            scheduler.remember_cycles();
+        }
     }
 
     /// The snapshot's specs, what the siblings roll out, and then each revision of the workload.

@@ -14,7 +14,7 @@ use crate::simulate::{Event, Observer, Removal};
 #[inline]
 pub fn has_work(state: &RunState, strategy: Strategy) -> bool {
     !sets_have_their_pods(state)
-        || deployment::sync(&mut state.copy_of_sets(), strategy, state.replicas)
+        || deployment::next_resize(&state.sets, strategy, state.replicas).is_some()
 }
 
 #[inline]

@@ -97,7 +97,7 @@ fn own_layout(world: &World) -> u64 {
 /// Pod `i` of the scene is `handles[i]`.
 fn scene<'a>(world: &'a World, blueprints: &'a [Blueprint], handles: &[PodHandle]) -> Scene<'a> {
     let snapshot = &*world.case.cluster;
-    let table = &world.scheduler.cluster().nodes;
+    let table = world.scheduler.node_table();
     let node = |id: NodeId| {
         let state = world.scheduler.node_state(id);
         SceneNode {

@@ -79,7 +79,7 @@ fn is_underutilized(world: &World, node: NodeId) -> bool {
     let threshold = i128::from(settings(world).utilization_threshold);
     let is_inclusive = version(world).threshold_is_inclusive();
     [ColumnId::CPU, ColumnId::MEMORY].into_iter().all(|column| {
-        let column = world.scheduler.cluster().nodes.column(column);
+        let column = world.scheduler.node_table().column(column);
         let used = 100 * i128::from(column.used[node.index()]);
         let limit = threshold * i128::from(column.allocatable[node.index()]);
         used < limit || is_inclusive && used == limit

@@ -101,7 +101,7 @@ impl<'a> ClaimPlanner<'a> {
                 counts[group] = Some(DomainCounts::new(world, &tables.groups[group], nodes));
             }
         }
-        let table = &world.scheduler.cluster().nodes;
+        let table = world.scheduler.node_table();
         let existing = |&id: &NodeId| {
             let free = tables.columns.iter().map(|&column| table.column(column).free(id)).collect();
             ExistingNode { id, free, is_awaited: false }
