@@ -81,3 +81,11 @@ pub(crate) fn refill<T: Clone>(buffer: &mut Vec<T>, len: usize, value: T) {
     buffer.clear();
     buffer.resize(len, value);
 }
+
+/// `clone_from`, for vectors that are empty in most cases.
+#[inline]
+pub(crate) fn copy<T: Clone>(buffer: &mut Vec<T>, from: &Vec<T>) {
+    if !buffer.is_empty() || !from.is_empty() {
+        buffer.clone_from(from);
+    }
+}

@@ -127,7 +127,8 @@ impl NodeTable {
     #[inline]
     pub fn add(&mut self, node: NodeId, holds: &[(ColumnId, i64)], floored: [i64; 2], pods: i64) {
         // Wrapping, so that a sum past the limit is undone exactly when the pod leaves.
-        let add = |total: &mut i64, amount: i64| *total = total.wrapping_add(amount.wrapping_mul(pods));
+        let add =
+            |total: &mut i64, amount: i64| *total = total.wrapping_add(amount.wrapping_mul(pods));
         for &(column, amount) in holds {
             add(&mut self.columns[column.index()].used[node.index()], amount);
         }

@@ -11,6 +11,9 @@ use crate::model::{NodeId, Phase, Time};
 use crate::release::Quirk;
 use crate::rules::{Canary, Rules};
 
+/// Among so many, finding the lowest key again and again beats a selection.
+const FEW_PODS: usize = 16;
+
 /// An active pod of the ReplicaSet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Replica {
@@ -122,18 +125,13 @@ impl Sorter<'_> {
 
     /// Moves `count` victims to the front.
     pub fn choose(&self, pods: &mut [Replica], count: usize, chooser: &mut impl Chooser) {
-        let (group, count) = narrow(pods, count, |pod| {
-            (
-                pod.node.is_some(),
-                pod.phase,
-                pod.ready,
-                self.cost(pod),
-                Reverse(pod.colocated),
-                self.age(pod.ready_since),
-            )
-        });
+        let (group, count) = narrow(pods, count, |pod| self.first_keys(pod));
         if group.iter().any(|pod| pod.ready_since != group[0].ready_since) {
             return self.sort_by_pairs(group, chooser);
+        }
+        let history = |pod: &Replica| (pod.restarts, pod.sidecar_restarts, pod.created);
+        if group.iter().all(|pod| history(pod) == history(&group[0])) {
+            return draw(group, count, chooser);
         }
         let (group, count) = narrow(group, count, |pod| {
             (Reverse((pod.restarts, self.sidecar_restarts(pod))), self.age(pod.created))
@@ -142,6 +140,19 @@ impl Sorter<'_> {
             return self.sort_by_pairs(group, chooser);
         }
         draw(group, count, chooser);
+    }
+
+    /// The keys of the rules up to [`Rule::ReadyLater`], as one number that compares at once.
+    #[inline]
+    fn first_keys(&self, pod: &Replica) -> u128 {
+        const CROWD_BITS: u32 = 28;
+        let standing =
+            u64::from(pod.node.is_some()) << 3 | (pod.phase as u64) << 1 | u64::from(pod.ready);
+        let cost = u64::from(self.cost(pod).abs_diff(i32::MIN));
+        let room = ((1 << CROWD_BITS) - 1u64).saturating_sub(pod.colocated.into());
+        let before_age = (standing << u32::BITS | cost) << CROWD_BITS | room;
+        u128::from(before_age) << u64::BITS
+            | u128::from(self.age(pod.ready_since).abs_diff(i64::MIN))
     }
 
     /// The rule that put a victim before the survivor that came closest to going instead.
@@ -184,13 +195,16 @@ impl Sorter<'_> {
 
 /// Puts the pods below the cut's key first and those above it last. Returns those that share it,
 /// unless the cut falls cleanly, and how many of them must go.
-fn narrow<K: Ord>(
+fn narrow<K: Ord + Copy + Default>(
     pods: &mut [Replica],
     count: usize,
     key: impl Fn(&Replica) -> K,
 ) -> (&mut [Replica], usize) {
     if count == 0 || count >= pods.len() {
         return (&mut [], 0);
+    }
+    if pods.len() <= FEW_PODS {
+        return narrow_few(pods, count, key);
     }
     let cut = key(pods.select_nth_unstable_by_key(count, &key).1);
     let (front, back) = pods.split_at_mut(count);
@@ -200,6 +214,37 @@ fn narrow<K: Ord>(
     }
     let end = count + partition(back, |pod| key(pod) == cut);
     (&mut pods[start..end], count - start)
+}
+
+/// The same, with each key worked out once.
+fn narrow_few<K: Ord + Copy + Default>(
+    pods: &mut [Replica],
+    count: usize,
+    key: impl Fn(&Replica) -> K,
+) -> (&mut [Replica], usize) {
+    let mut keys = [K::default(); FEW_PODS];
+    let keys = &mut keys[..pods.len()];
+    for (place, pod) in keys.iter_mut().zip(&*pods) {
+        *place = key(pod);
+    }
+    let mut end = 0;
+    loop {
+        let start = end;
+        let lowest = keys[start..].iter().copied().fold(keys[start], K::min);
+        for index in start..keys.len() {
+            if keys[index] == lowest {
+                keys.swap(end, index);
+                pods.swap(end, index);
+                end += 1;
+            }
+        }
+        if end > count {
+            return (&mut pods[start..end], count - start);
+        }
+        if end == count {
+            return (&mut [], 0);
+        }
+    }
 }
 
 /// Moves the pods that pass to the front, and counts them.

@@ -20,7 +20,7 @@ use crate::rules::Rules;
 /// A key costs a little for each class.
 const MAX_CLASSES: usize = 32;
 /// A cycle has one place among so many, where it takes that of any other.
-const PLACES: usize = 1 << 13;
+const PLACES: usize = 1 << 12;
 
 /// The hash of what a cycle reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,12 +29,12 @@ pub(super) struct CycleKey(u64);
 impl CycleKey {
     /// True for about one key in `period`.
     pub fn is_one_in(self, period: u64) -> bool {
-        (self.0 >> 32).is_multiple_of(period)
+        mix(self.0).is_multiple_of(period)
     }
 
     #[inline]
     fn place(self) -> usize {
-        self.0 as usize % PLACES
+        (self.0 >> 32) as usize % PLACES
     }
 }
 
@@ -52,11 +52,15 @@ struct ClassLayout {
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     is_on: bool,
-    /// How often it has been started. It is in every key, so that no cycle need be forgotten.
-    starts: u64,
+    /// One for each plan, which no earlier plan had. So no cycle need ever be forgotten.
+    salts: Vec<u64>,
+    plans_so_far: u64,
     /// The sum of the hashes of the nodes' states.
     node_states: u64,
+    node_hashes: Vec<u64>,
     classes: Vec<ClassLayout>,
+    /// No pod of a class before this one has come or gone.
+    first_moved: usize,
     /// For each plan, one for each class.
     footprints: Vec<Footprint>,
     /// For each class, one for each node that there could be. It is empty between cases.
@@ -71,15 +75,20 @@ impl Memo {
 
     pub fn start(&mut self, cluster: &Cluster, plans: &[Plan]) {
         self.is_on = true;
-        self.starts += 1;
         self.node_states = 0;
         refill(&mut self.classes, cluster.class_ids().count(), ClassLayout::default());
+        self.first_moved = self.classes.len();
         self.footprints.clear();
+        self.salts.clear();
         for plan in plans {
+            self.plans_so_far += 1;
+            self.salts.push(mix(!self.plans_so_far));
             let footprint = |class| cluster.footprint(class, plan.tallies.clone());
             self.footprints.extend(cluster.class_ids().map(footprint));
         }
         self.backlog.resize(MAX_CLASSES, [PodChange::default(); NodeSet::CAPACITY]);
+        self.node_hashes
+            .extend((self.node_hashes.len()..NodeSet::CAPACITY).map(|at| mix(at as u64)));
         self.cycles.resize(PLACES, Default::default());
     }
 
@@ -97,11 +106,12 @@ impl Memo {
     /// Puts a change in the backlog.
     #[inline]
     pub fn note_pods(&mut self, class: ClassId, node: NodeId, change: PodChange) {
-        let hash = mix(node.index() as u64);
+        let hash = self.node_hashes[node.index()];
         let layout = &mut self.classes[class.index()];
         layout.holding = layout.holding.wrapping_add(hash.wrapping_mul(change.holding as u64));
         layout.live = layout.live.wrapping_add(hash.wrapping_mul(change.live as u64));
         layout.changed.insert(node);
+        self.first_moved = self.first_moved.min(class.index());
         self.backlog[class.index()][node.index()] += change;
     }
 
@@ -119,7 +129,7 @@ impl Memo {
     }
 
     fn drain(&mut self, mut apply: impl FnMut(ClassId, NodeId, PodChange)) {
-        for (class, layout) in self.classes.iter_mut().enumerate() {
+        for (class, layout) in self.classes.iter_mut().enumerate().skip(self.first_moved) {
             for node in std::mem::take(&mut layout.changed) {
                 let change = std::mem::take(&mut self.backlog[class][node.index()]);
                 if change != PodChange::default() {
@@ -140,14 +150,16 @@ impl Memo {
             Some(VolumeTie::Zone(zone)) => Some(zone),
             Some(VolumeTie::Claims(_)) => return None,
         };
-        let mut sum = self.node_states;
+        let mut sum = self.node_states.wrapping_add(self.salts[plan]);
         let footprints = &self.footprints[plan * self.classes.len()..];
-        for (layout, footprint) in self.classes.iter().zip(footprints) {
+        for (layout, footprint) in self.classes.iter().zip(footprints).skip(self.first_moved) {
             sum = sum.wrapping_add(layout.holding.wrapping_mul(footprint.holding));
             sum = sum.wrapping_add(layout.live.wrapping_mul(footprint.live));
         }
-        let task = mix(FxBuildHasher.hash_one((self.starts, plan, zone)));
-        Some(CycleKey(mix(sum.wrapping_add(task))))
+        if let Some(zone) = zone {
+            sum = sum.wrapping_add(mix(FxBuildHasher.hash_one(zone)));
+        }
+        Some(CycleKey(sum))
     }
 
     #[inline]

@@ -163,7 +163,7 @@ impl Scheduler {
     }
 
     /// Binds, deletes or removes a pod.
-    #[inline]
+    #[inline(always)]
     pub fn shift(&mut self, class: ClassId, node: NodeId, from: Stage, to: Stage) {
         self.undo.note(Undo::Shift { class, node, from: to, to: from });
         let change = PodChange::between(from, to);
@@ -307,6 +307,7 @@ impl Scheduler {
         best
     }
 
+    #[inline(never)]
     fn best_by_cycle(&mut self, offer: Offer) -> NodeSet {
         self.rank(offer);
         let mut best = NodeSet::default();

@@ -3,6 +3,7 @@
 
 use super::world::World;
 use crate::cluster::{Claim, ClaimTable};
+use crate::index::copy;
 use crate::model::{Case, NodeId};
 use crate::release::Quirk;
 use crate::scheduler::VolumeTie;
@@ -64,7 +65,7 @@ impl Claims {
 
     pub fn copy_from(&mut self, other: &Claims) {
         self.tracking = other.tracking;
-        self.all.clone_from(&other.all);
+        copy(&mut self.all, &other.all);
     }
 
     #[inline]

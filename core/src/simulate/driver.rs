@@ -6,7 +6,7 @@ use super::actors::{
 };
 use super::odds::{self, OneIn};
 use super::world::World;
-use super::{Observer, measure, steps};
+use super::{Observer, foregone, measure, steps};
 use crate::chooser::Chooser;
 
 /// Takes one action. Returns false at the end of the case.
@@ -78,6 +78,9 @@ fn race(world: &mut World, chooser: &mut impl Chooser, observer: &mut impl Obser
 /// is due.
 #[inline]
 fn wait(world: &mut World, chooser: &mut impl Chooser, observer: &mut impl Observer) -> bool {
+    if world.skips_foregone_end && foregone::skip_to_end(world) {
+        return false;
+    }
     if turn::<ArgoPause>(world, chooser, observer) {
         return true;
     }

@@ -1,5 +1,7 @@
 //! How a step ends, and how one that would go on for ever is cut short.
 
+use crate::index::copy;
+
 /// From best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ending {
@@ -54,6 +56,14 @@ impl Rounds {
         };
         self.ended = true;
         Some(ending)
+    }
+
+    #[inline]
+    pub fn copy_from(&mut self, other: &Rounds) {
+        let Rounds { layouts, returns, ended } = self;
+        copy(layouts, &other.layouts);
+        *returns = other.returns;
+        *ended = other.ended;
     }
 
     pub fn have_ended(&self) -> bool {

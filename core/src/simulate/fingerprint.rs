@@ -3,9 +3,9 @@
 //! A fingerprint is a sum over nodes, so it ignores the order of the pods and which of several
 //! interchangeable nodes holds what. It leaves out what no later step reads.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::pod::{PodStatus, TrackedPod};
 use super::state::{NominatedPod, RunState};
@@ -155,8 +155,9 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         outcomes,
         // No case with a node autoscaler is enumerated.
         fleet: _,
-        // The pods' own statuses give this.
+        // The pods themselves give these.
         queue_head: _,
+        next_report: _,
         // This only numbers a Deployment's pods.
         pods_created: _,
         // These only name how a step ended, which `outcomes` holds where it is wanted.
@@ -204,26 +205,24 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
     {
         sum = sum.wrapping_add(holdings.take(node, kinds));
     }
-    let autoscaling = load.map(|load| (now, load, memories));
-    let metered = world.setting.metered.then_some((meters, outcomes));
-    let descheduling = world.case.cluster.descheduler.as_ref().map(|_| descheduler);
-    let flags = (draining, unsynced, any_parked, may_retry);
+    let mut hasher = FxHasher::default();
+    let flags = [*draining, *unsynced, *any_parked, *may_retry].map(u8::from);
+    (sum, steps_begun, replicas, u32::from_le_bytes(flags), &sets[..], claims, rounds)
+        .hash(&mut hasher);
+    if let Some(load) = load {
+        (now, load, memories).hash(&mut hasher);
+    }
+    if world.setting.metered {
+        (meters, outcomes).hash(&mut hasher);
+    }
+    if world.case.cluster.descheduler.is_some() {
+        descheduler.hash(&mut hasher);
+    }
     if world.case.workload.argo.is_some() {
         let waits = argo.resumes.map(|resumes| resumes - *now);
-        sum = sum.wrapping_add(hash((argo.stable, argo.step, waits)));
+        (argo.stable, argo.step, waits).hash(&mut hasher);
     }
-    hash((
-        sum,
-        steps_begun,
-        replicas,
-        &sets[..],
-        claims,
-        autoscaling,
-        flags,
-        rounds,
-        descheduling,
-        metered,
-    ))
+    mix(hasher.finish())
 }
 
 #[inline]
@@ -247,19 +246,21 @@ fn of_pod(world: &World, pod: &TrackedPod, history_matters: bool) -> u64 {
         uid: _,
     } = *pod;
     let now = world.state.now;
-    let mut ordinal = None;
-    let mut read_by_scale_down = None;
+    let flags = (status as u64) << 2 | u64::from(awaits_eviction) << 1 | u64::from(preempted);
+    let mut hasher = FxHasher::default();
+    hasher.write_u64((class.index() as u64) << 8 | flags);
     if let Some(own) = pod.own() {
         if matches!(world.case.workload.kind, Kind::StatefulSet(_)) {
-            ordinal = Some(own.number);
+            own.number.hash(&mut hasher);
         } else if history_matters || own.revision != world.state.revision() {
-            read_by_scale_down = Some((now - created, now - due, restarts, deletion_cost));
+            let read_by_scale_down = (now - created, now - due, restarts, deletion_cost);
+            read_by_scale_down.hash(&mut hasher);
         }
     }
-    let is_timed =
-        matches!(status, PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating);
-    let waits = is_timed.then(|| due - now);
-    hash((class, status, awaits_eviction, preempted, ordinal, read_by_scale_down, waits))
+    if matches!(status, PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating) {
+        (due - now).hash(&mut hasher);
+    }
+    mix(hasher.finish())
 }
 
 /// Which class of pod is on which node, and which nodes there are. Unlike the state, it comes back

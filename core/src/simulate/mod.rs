@@ -15,6 +15,7 @@ mod enumerate;
 mod events;
 mod fingerprint;
 mod fleet;
+mod foregone;
 mod group;
 mod handle;
 mod measure;
@@ -102,7 +103,15 @@ impl Simulator {
         // The scheduler's tables hold nothing of a run yet.
         state.copy_from(&RunState::default());
         buffers.reset(scheduler.cluster().nodes.len());
-        let world = World { case, scheduler, setting, state, buffers, actions: 0 };
+        let world = World {
+            case,
+            scheduler,
+            setting,
+            state,
+            buffers,
+            actions: 0,
+            skips_foregone_end: false,
+        };
         Simulation { world, start }
     }
 }
@@ -116,6 +125,7 @@ pub struct Simulation<'a> {
 impl Simulation<'_> {
     /// Runs the case from its start to its end. The end state stays, for the methods below.
     pub fn run(&mut self, dice: &mut Dice, observer: &mut dyn Observer) -> Measures {
+        self.world.skips_foregone_end = false;
         self.run_observed(dice, &mut AnyObserver(observer))
     }
 
@@ -132,6 +142,13 @@ impl Simulation<'_> {
 
     /// One run that nothing observes.
     pub fn run_from(&mut self, seed: Seed) -> Measures {
+        self.world.skips_foregone_end = false;
+        self.run_observed(&mut Dice::new(seed), &mut ())
+    }
+
+    /// The same measures, sooner. The run may stop before its pods are Ready.
+    pub fn measures_from(&mut self, seed: Seed) -> Measures {
+        self.world.skips_foregone_end = self.world.setting.end_may_be_foregone;
         self.run_observed(&mut Dice::new(seed), &mut ())
     }
 
@@ -197,6 +214,7 @@ impl Enumerator {
         simulation: &mut Simulation,
         budget: u64,
     ) -> Option<Vec<(Measures, f64)>> {
+        simulation.world.skips_foregone_end = simulation.world.setting.end_may_be_foregone;
         self.explore(&mut simulation.world, simulation.start, budget)
     }
 }

@@ -59,7 +59,7 @@ pub(super) fn reconnect(world: &mut World, node: NodeId) {
         for index in 0..world.state.pods.len() {
             let pod = world.state.pods[index];
             if pod.node == Some(node) && pod.due == Time::NEVER && !is_as_found(world, &pod) {
-                world.state.pods[index].due = world.state.now + Timing::KUBELET;
+                world.state.set_due(index, world.state.now + Timing::KUBELET);
             }
         }
     }

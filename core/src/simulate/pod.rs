@@ -98,6 +98,15 @@ impl TrackedPod {
         self.status == PodStatus::Terminating
     }
 
+    /// When its kubelet next reports on it.
+    #[inline]
+    pub fn report_time(&self) -> Time {
+        match self.status {
+            PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating => self.due,
+            PodStatus::Queued | PodStatus::Parked | PodStatus::Ready => Time::NEVER,
+        }
+    }
+
     #[inline]
     pub fn stage(&self) -> Stage {
         Stage::bound(self.is_terminating())

@@ -15,6 +15,7 @@ use crate::cluster::NodeState;
 use crate::controller::argo::Progress;
 use crate::controller::autoscaler::Memory;
 use crate::controller::deployment::ReplicaSet;
+use crate::index::copy;
 use crate::model::{NodeId, Time};
 use crate::scheduler::{Nominee, Offer};
 
@@ -48,6 +49,17 @@ pub(super) struct DeschedulerRun {
     pub rounds: Rounds,
 }
 
+impl DeschedulerRun {
+    #[inline]
+    fn copy_from(&mut self, other: &DeschedulerRun) {
+        let DeschedulerRun { idle_in, last_cycle, cycles_for_others, rounds } = self;
+        *idle_in = other.idle_in;
+        *last_cycle = other.last_cycle;
+        *cycles_for_others = other.cycles_for_others;
+        rounds.copy_from(&other.rounds);
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct RunState {
     pub now: Time,
@@ -59,6 +71,8 @@ pub(super) struct RunState {
     pub promoted: Vec<u32>,
     /// No pod before this one is queued.
     pub queue_head: usize,
+    /// When a kubelet next reports on any pod, if that is known.
+    pub next_report: Option<Time>,
     pub replicas: u32,
     /// One for each revision so far; a StatefulSet uses only their number and counts.
     pub sets: ReplicaSets,
@@ -104,6 +118,7 @@ impl RunState {
             pods,
             promoted,
             queue_head,
+            next_report,
             replicas,
             sets,
             argo,
@@ -130,30 +145,31 @@ impl RunState {
         *now = other.now;
         *steps_begun = other.steps_begun;
         pods.clone_from(&other.pods);
-        promoted.clone_from(&other.promoted);
+        copy(promoted, &other.promoted);
         *queue_head = other.queue_head;
+        *next_report = other.next_report;
         *replicas = other.replicas;
         *sets = other.copy_of_sets();
         *argo = other.argo;
         *pods_created = other.pods_created;
         claims.copy_from(&other.claims);
-        changed_nodes.clone_from(&other.changed_nodes);
+        copy(changed_nodes, &other.changed_nodes);
         *draining = other.draining;
         *load = other.load;
-        memories.clone_from(&other.memories);
+        copy(memories, &other.memories);
         *last_scaled = other.last_scaled;
         *unsynced = other.unsynced;
         *any_parked = other.any_parked;
         *may_retry = other.may_retry;
-        rounds.clone_from(&other.rounds);
-        nominations.clone_from(&other.nominations);
+        rounds.copy_from(&other.rounds);
+        copy(nominations, &other.nominations);
         *preemptions = other.preemptions;
-        descheduler.clone_from(&other.descheduler);
+        descheduler.copy_from(&other.descheduler);
         fleet.copy_from(&other.fleet);
         *ending = other.ending;
         *meters = other.meters;
         *meters_are_stale = other.meters_are_stale;
-        outcomes.clone_from(&other.outcomes);
+        copy(outcomes, &other.outcomes);
     }
 
     #[inline]
@@ -170,16 +186,44 @@ impl RunState {
     #[inline]
     pub fn add(&mut self, pod: TrackedPod) {
         count(&mut self.sets, &pod, 1);
+        self.expect_report(pod.report_time());
         self.pods.push(pod);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_status(&mut self, index: usize, status: PodStatus, due: Time) {
         let pod = &mut self.pods[index];
+        if pod.report_time() != Time::NEVER || due == Time::GONE {
+            self.next_report = None;
+        }
         count(&mut self.sets, pod, -1);
         pod.status = status;
         pod.due = due;
         count(&mut self.sets, pod, 1);
+        let report = pod.report_time();
+        self.expect_report(report);
+    }
+
+    #[inline]
+    pub fn set_due(&mut self, index: usize, due: Time) {
+        self.pods[index].due = due;
+        self.next_report = None;
+    }
+
+    #[inline]
+    pub fn expect_report(&mut self, at: Time) {
+        self.next_report = self.next_report.map(|next| next.min(at));
+    }
+
+    /// [`Time::NEVER`] where no report is to come.
+    #[inline]
+    pub fn find_next_report(&mut self) -> Time {
+        let earliest =
+            || self.pods.iter().map(TrackedPod::report_time).fold(Time::NEVER, Time::min);
+        debug_assert!(self.next_report.is_none_or(|known| known == earliest()));
+        let next = self.next_report.unwrap_or_else(earliest);
+        self.next_report = Some(next);
+        next
     }
 
     /// Takes a pod that is about to be dropped out of its ReplicaSet's counts.

@@ -27,6 +27,7 @@ pub(super) struct World<'a> {
     pub buffers: &'a mut Buffers,
     /// The work done so far, over all runs.
     pub actions: u64,
+    pub skips_foregone_end: bool,
 }
 
 /// Kept between actions only to save work.
@@ -37,6 +38,8 @@ pub(super) struct Buffers {
     /// What a StatefulSet's controller has found to do.
     pub planned: Vec<Action>,
     pub samples: Vec<Sample>,
+    /// The places of the pods that kubelets are about to report on.
+    pub reporting: Vec<usize>,
     /// Zero between uses.
     pub by_node: Vec<u32>,
     pub by_zone: Vec<u32>,
@@ -152,8 +155,11 @@ impl World<'_> {
         let pod = self.state.pods[index];
         self.scheduler.shift(pod.class, node, Stage::Absent, Stage::Live);
         let due = self.state.now + self.timing(&pod).ready_after;
-        self.state.pods[index] =
-            TrackedPod { node: Some(node), status: PodStatus::Starting, due, ..pod };
+        let bound = &mut self.state.pods[index];
+        bound.node = Some(node);
+        bound.status = PodStatus::Starting;
+        bound.due = due;
+        self.state.expect_report(due);
         self.state.cluster_changed();
         if self.state.claims.exist()
             && let Some(own) = pod.own()
@@ -204,7 +210,7 @@ impl World<'_> {
     /// Marks a pod as gone at once, with its node. Sweep afterwards.
     pub fn lose(&mut self, index: usize, chooser: &mut impl Chooser, observer: &mut impl Observer) {
         let pod = self.state.pods[index];
-        self.state.pods[index].due = Time::GONE;
+        self.state.set_due(index, Time::GONE);
         self.state.meters_are_stale = self.setting.metered;
         if !pod.is_terminating() {
             observer.event(self.state.now, Event::Deleted(pod.name, pod.node, Removal::NodeLost));
@@ -222,8 +228,11 @@ impl World<'_> {
 
     /// Removes the pods that are marked as gone.
     pub fn sweep(&mut self) {
-        let mut kept = 0;
-        for index in 0..self.state.pods.len() {
+        let pods = &self.state.pods;
+        let first_gone = pods.iter().position(|pod| pod.due == Time::GONE).unwrap_or(pods.len());
+        let mut kept = first_gone;
+        let mut queue_head = self.state.queue_head;
+        for index in first_gone..self.state.pods.len() {
             let pod = self.state.pods[index];
             if pod.due != Time::GONE {
                 self.state.pods[kept] = pod;
@@ -234,9 +243,10 @@ impl World<'_> {
                 self.scheduler.shift(pod.class, node, pod.stage(), Stage::Absent);
             }
             self.state.uncount(&pod);
+            queue_head -= usize::from(index < self.state.queue_head);
         }
         self.state.pods.truncate(kept);
-        self.state.queue_head = 0;
+        self.state.queue_head = queue_head;
         self.state.unsynced = true;
         self.state.cluster_changed();
     }
@@ -252,6 +262,7 @@ impl World<'_> {
         let index = self.state.pods.partition_point(comes_first);
         self.state.pods.insert(index, residents::tracked(&self.case.cluster, resident));
         self.state.queue_head = 0;
+        self.state.next_report = None;
     }
 
     /// Promotes every resident of a node.

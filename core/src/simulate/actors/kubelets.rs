@@ -35,7 +35,7 @@ impl Kubelets {
         let state = &mut *world.state;
         let is_stopping =
             |pod: &TrackedPod| pod.is_terminating() && pod.due <= at + Timing::KUBELET;
-        let turns_ready = |pod: &TrackedPod| !pod.is_terminating() && report_time(pod) == at;
+        let turns_ready = |pod: &TrackedPod| !pod.is_terminating() && pod.report_time() == at;
         let is_a_race = order_matters(state)
             && state.pods.iter().any(is_stopping)
             && state.pods.iter().any(turns_ready);
@@ -47,6 +47,7 @@ impl Kubelets {
             pod.due = Time::GONE;
             observer.event(state.now, Event::Gone(pod.name));
         }
+        state.next_report = None;
         world.sweep();
     }
 }
@@ -54,58 +55,71 @@ impl Kubelets {
 impl Actor for Kubelets {
     #[inline]
     fn due(world: &mut World) -> Option<Time> {
-        let next = world.state.pods.iter().map(report_time).fold(Time::NEVER, Time::min);
+        let next = world.state.find_next_report();
         (next != Time::NEVER).then_some(next)
     }
 
     fn act(world: &mut World, at: Time, chooser: &mut impl Chooser, observer: &mut impl Observer) {
         let state = &mut *world.state;
         state.now = state.now.max(at);
-        let mut left = state.pods.iter().filter(|pod| report_time(pod) == at).count();
+        let batch = list_reports(&state.pods, at, &mut world.buffers.reporting);
+        let mut left = batch.len();
         let mut wanted = if order_matters(state) { left.div_ceil(PARTS_OF_A_BATCH) } else { left };
+        let is_split = wanted < left;
         let mut any_gone = false;
-        for index in 0..state.pods.len() {
-            if wanted == 0 {
-                break;
-            }
-            if report_time(&state.pods[index]) != at {
-                continue;
-            }
+        for &index in batch {
             let reports = wanted == left || chooser.chance(wanted, left);
             left -= 1;
             if !reports {
                 continue;
             }
+            any_gone |= state.pods[index].is_terminating();
+            report(state, index, world.setting.min_ready, observer);
             wanted -= 1;
-            let name = state.pods[index].name;
-            let min_ready = world.setting.min_ready;
-            if state.pods[index].status == PodStatus::Starting {
-                if min_ready > Span(0) && state.pods[index].own().is_some() {
-                    state.set_status(index, PodStatus::NewlyReady, at + min_ready);
-                } else {
-                    state.set_status(index, PodStatus::Ready, at);
-                }
-                observer.event(state.now, Event::Ready(name));
-            } else if state.pods[index].status == PodStatus::NewlyReady {
-                state.set_status(index, PodStatus::Ready, Time(at.0 - min_ready.0));
-            } else {
-                state.pods[index].due = Time::GONE;
-                any_gone = true;
-                observer.event(state.now, Event::Gone(name));
+            if wanted == 0 {
+                break;
             }
         }
         state.unsynced = true;
+        if is_split {
+            state.next_report = Some(at);
+        }
         if any_gone {
             world.sweep();
         }
     }
 }
 
+/// The places of the pods whose reports are due at this time. It has no branch, as which those are
+/// cannot be foreseen.
 #[inline]
-fn report_time(pod: &TrackedPod) -> Time {
-    match pod.status {
-        PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating => pod.due,
-        PodStatus::Queued | PodStatus::Parked | PodStatus::Ready => Time::NEVER,
+fn list_reports<'a>(pods: &[TrackedPod], at: Time, buffer: &'a mut Vec<usize>) -> &'a [usize] {
+    if buffer.len() < pods.len() {
+        buffer.resize(pods.len(), 0);
+    }
+    let mut listed = 0;
+    for (index, pod) in pods.iter().enumerate() {
+        buffer[listed] = index;
+        listed += usize::from(pod.report_time() == at);
+    }
+    &buffer[..listed]
+}
+
+#[inline]
+fn report(state: &mut RunState, index: usize, min_ready: Span, observer: &mut impl Observer) {
+    let TrackedPod { name, status, due, .. } = state.pods[index];
+    if status == PodStatus::Starting {
+        if min_ready > Span(0) && state.pods[index].own().is_some() {
+            state.set_status(index, PodStatus::NewlyReady, due + min_ready);
+        } else {
+            state.set_status(index, PodStatus::Ready, due);
+        }
+        observer.event(state.now, Event::Ready(name));
+    } else if status == PodStatus::NewlyReady {
+        state.set_status(index, PodStatus::Ready, Time(due.0 - min_ready.0));
+    } else {
+        state.set_due(index, Time::GONE);
+        observer.event(state.now, Event::Gone(name));
     }
 }
 

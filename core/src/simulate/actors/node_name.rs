@@ -33,7 +33,7 @@ pub fn place(
     if let Some(why) = refusal {
         world.evict(index, why, chooser, observer);
         // It never started, so it has nothing to stop.
-        world.state.pods[index].due = Time::GONE;
+        world.state.set_due(index, Time::GONE);
         observer.event(world.state.now, Event::Gone(pod.name));
         world.sweep();
     }

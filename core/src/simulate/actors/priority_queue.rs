@@ -98,7 +98,7 @@ fn preempt(
         if victim.is_terminating() {
             // A resident that was found terminating would otherwise never go.
             let gone = world.state.now + world.timing(&victim).gone_after;
-            world.state.pods[index].due = victim.due.min(gone);
+            world.state.set_due(index, victim.due.min(gone));
         } else {
             world.state.preemptions += 1;
             world.evict(index, Removal::Preempted, chooser, observer);

@@ -15,7 +15,7 @@ use crate::plan::{Pair, Side};
 
 /// Unpaired runs begin after this many pairs.
 const FIRST_PAIRS: u64 = 3;
-/// In a round, with the pair's run of the arm without.
+/// In a round.
 const UNPAIRED_RUNS: u64 = 12;
 /// Their numbers start here, so that they have seeds of their own.
 const FIRST_UNPAIRED: u64 = 1 << 41;
@@ -33,13 +33,22 @@ pub(super) struct MeasureTests<'a> {
     screen: Option<u64>,
     /// In the order of the measures. Made at the first pair, which gives the number of live pods.
     tests: SmallVec<[MeasureTest; 4]>,
-    pub pairs: u64,
+    pairs: u64,
     unpaired_runs: u64,
+    /// Those of them that were of the arm with.
+    unpaired_runs_with: u64,
 }
 
 impl<'a> MeasureTests<'a> {
     pub fn new(trial: &'a Trial, screen: Option<u64>) -> Self {
-        MeasureTests { trial, screen, tests: SmallVec::new(), pairs: 0, unpaired_runs: 0 }
+        MeasureTests {
+            trial,
+            screen,
+            tests: SmallVec::new(),
+            pairs: 0,
+            unpaired_runs: 0,
+            unpaired_runs_with: 0,
+        }
     }
 
     /// Makes one round of runs, and updates the verdicts. `run` is given a side and a run's number.
@@ -48,21 +57,33 @@ impl<'a> MeasureTests<'a> {
         observations: &mut Observations,
         mut run: impl FnMut(Side, u64) -> Measures,
     ) {
-        let exact = observations.exact;
-        let runs =
-            Pair::from_fn(|side| if exact[side] { None } else { Some(run(side, self.pairs)) });
-        self.observe_pair(observations, &runs);
+        // A hunt needs no more pairs while one measure looks worse and no pod is Pending.
+        let needs_pair = !self.is_one_enough()
+            || observations.measures[0].with.max > 0
+            || self.share_for_with(observations).is_none();
+        if needs_pair {
+            let exact = observations.exact;
+            let runs =
+                Pair::from_fn(|side| if exact[side] { None } else { Some(run(side, self.pairs)) });
+            self.observe_pair(observations, &runs);
+        }
         if let Some(share) = self.share_for_with(observations) {
             let runs_with = (share * UNPAIRED_RUNS as f64).round() as u64;
-            for turn in 1..UNPAIRED_RUNS {
-                let side = if turn <= runs_with { Side::With } else { Side::Without };
+            for turn in 0..UNPAIRED_RUNS {
+                let side = if turn < runs_with { Side::With } else { Side::Without };
                 let measures = run(side, FIRST_UNPAIRED + self.unpaired_runs);
                 self.unpaired_runs += 1;
                 observations.add(side, &measures, 1.0);
                 self.observe_alone(observations, side, &measures);
             }
+            self.unpaired_runs_with += runs_with;
         }
         self.update_verdicts(observations);
+    }
+
+    /// An enumerated arm has none.
+    pub fn runs(&self, observations: &Observations) -> u64 {
+        sampled_arms(observations) * self.pairs + self.unpaired_runs
     }
 
     fn observe_pair(&mut self, observations: &mut Observations, runs: &Pair<Option<Measures>>) {
@@ -110,6 +131,8 @@ impl<'a> MeasureTests<'a> {
 
     fn update_verdicts(&mut self, observations: &mut Observations) {
         let screen_is_over = self.screen.is_some_and(|pairs| self.pairs >= pairs);
+        let runs_with = self.pairs + self.unpaired_runs_with;
+        let has_seen_enough_with = self.screen.is_some_and(|runs| runs_with >= runs);
         let comparable = observations.comparable().len();
         for (compared, test) in observations.measures[..comparable].iter_mut().zip(&mut self.tests)
         {
@@ -120,6 +143,7 @@ impl<'a> MeasureTests<'a> {
                 MeasureVerdict::Worse(Certainty::Likely)
             } else if test.paired.result == Some(TestResult::FallsShort)
                 || (screen_is_over && !test.was_ever_worse)
+                || (has_seen_enough_with && compared.with.max == 0)
             {
                 MeasureVerdict::NoWorse
             } else {
@@ -158,17 +182,27 @@ impl<'a> MeasureTests<'a> {
 
     /// Whether so many times the runs so far would decide none of the open measures.
     pub fn are_hopeless(&mut self, observations: &Observations, times_more: f64) -> bool {
-        let sampled_arms = observations.exact.iter().filter(|&&is_exact| !is_exact).count() as f64;
-        let runs_left = times_more * (sampled_arms * self.pairs as f64 + self.unpaired_runs as f64);
+        let runs_left = times_more * self.runs(observations) as f64;
+        let pairs_left = runs_left / sampled_arms(observations) as f64;
+        // A hunt has no use for a measure that is cleared, but to count the case as decided.
+        let clearing_is_wanted = !self.is_one_enough();
         let measures = observations.comparable().iter().zip(&mut self.tests);
         let mut open = measures.filter(|(compared, _)| compared.is_undecided());
-        open.all(|(compared, test)| {
-            let gap = compared.gap() + test.paired.doubt();
-            let could_pass = |test: &mut UnpairedTest| test.could_pass(runs_left, gap, FALSE_ALARM);
-            test.paired.is_hopeless(runs_left / sampled_arms)
-                && !test.unpaired.as_mut().is_some_and(could_pass)
+        open.all(|(compared, MeasureTest { paired, unpaired, .. })| {
+            let Some(unpaired) = unpaired else { return paired.is_hopeless(pairs_left) };
+            if clearing_is_wanted {
+                let gap = compared.gap() + paired.doubt();
+                return paired.is_hopeless(pairs_left)
+                    && !unpaired.could_pass(runs_left, gap, FALSE_ALARM);
+            }
+            let gap = compared.gap() + unpaired.standard_error().min(paired.doubt() / 2.0);
+            !unpaired.could_pass(runs_left, gap, FALSE_ALARM)
         })
     }
+}
+
+fn sampled_arms(observations: &Observations) -> u64 {
+    observations.exact.iter().filter(|&&is_exact| !is_exact).count() as u64
 }
 
 impl MeasureTest {

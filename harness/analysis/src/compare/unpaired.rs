@@ -10,7 +10,7 @@
 
 use smallvec::SmallVec;
 
-use super::sequential::{STAKES, THRESHOLD};
+use super::sequential::{Moments, STAKES, THRESHOLD};
 use crate::plan::{Pair, Side};
 
 /// How the wealth is split over the stakes. The highest is best where runs vary little.
@@ -33,6 +33,14 @@ impl Bet {
             Some((_, count)) => *count += 1,
             None => self.counts.push((value, 1)),
         }
+    }
+
+    fn moments(&self) -> Moments {
+        let mut moments = Moments::default();
+        for &(value, count) in &self.counts {
+            moments.add_many(value.into(), count.into());
+        }
+        moments
     }
 
     /// It is convex in the bound.
@@ -94,6 +102,15 @@ impl UnpairedTest {
     pub fn passes(&mut self, error_rate: f64) -> bool {
         let needed = -error_rate.ln();
         self.log_wealth(self.hardest) >= needed && self.least_log_wealth() >= needed
+    }
+
+    /// Of the gap. It is no number until both arms have a run.
+    pub fn standard_error(&self) -> f64 {
+        self.bets
+            .with
+            .moments()
+            .standard_error()
+            .hypot(self.bets.without.moments().standard_error())
     }
 
     /// Whether so many more runs could pass it, if the gap were this.

@@ -156,7 +156,7 @@ impl Oracle {
             let mut runs = *screened;
             for side in Side::BOTH.into_iter().filter(|&side| experiment.changes[side]) {
                 let (mut simulation, _) = self.comparer.load_one(&experiment.trial, side);
-                runs[side] = simulation.run_from(trial.screening_seeds()[side]);
+                runs[side] = simulation.measures_from(trial.screening_seeds()[side]);
             }
             trial.difference(measure, &runs) <= 0.0 && runs.with.pending <= screened.with.pending
         })

@@ -91,7 +91,7 @@ impl ArmSample {
         }
         let (mut simulation, _) = comparer.load_one(trial, side);
         for index in self.runs.len()..up_to.runs {
-            let run = simulation.run_from(fresh_seed(trial, index));
+            let run = simulation.measures_from(fresh_seed(trial, index));
             let value = trial.read(up_to.measure, &run);
             self.add(value, &run, 1.0);
             self.values.push(value);

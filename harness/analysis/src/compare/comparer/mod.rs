@@ -4,6 +4,7 @@
 pub mod control;
 
 use skewhunt_core::chooser::Dice;
+use skewhunt_core::model::{Case, Kind, Step, Strategy};
 use skewhunt_core::simulate::{Enumerator, Measures, Observer, Simulation, Simulator};
 
 use super::observations::Observations;
@@ -13,8 +14,8 @@ use super::verdict::{Certainty, Compared, Comparison, MeasureVerdict, reaches_th
 use crate::plan::trial::{Arm, Measure, Trial};
 use crate::plan::{Pair, Side};
 
-/// Sampling asks whether it is worth going on once in this many pairs.
-const PAIRS_BETWEEN_FORECASTS: u64 = 16;
+/// Sampling asks whether it is worth going on once in this many runs.
+const RUNS_BETWEEN_FORECASTS: u64 = 32;
 
 /// Budgets, in simulated actions, so that a verdict never depends on the machine.
 #[derive(Clone, Copy, Debug)]
@@ -39,9 +40,14 @@ impl Effort {
         settling: 4_000_000,
         screen: Some(16),
     };
-    /// For each case of a blind hunt. It leaves undecided the one violation in 70 that is closest
-    /// to the threshold, which would take a third of the time.
-    pub const BLIND: Effort = Effort { sampling: 40_000, last_enumeration: 2_000, ..Effort::HUNT };
+    /// For each case of a blind hunt. It leaves undecided the one violation in 40 that is dearest
+    /// to prove, which would double the time.
+    pub const BLIND: Effort = Effort {
+        first_enumeration: 1_000,
+        sampling: 20_000,
+        last_enumeration: 2_000,
+        ..Effort::HUNT
+    };
     pub const CHECK: Effort = Effort {
         first_enumeration: 3_000,
         sampling: 2_000_000,
@@ -121,7 +127,7 @@ impl LoadedTrial<'_> {
     /// One paired run.
     pub fn screen(&mut self) -> Pair<Measures> {
         let seeds = self.trial.screening_seeds();
-        Pair::from_fn(|side| self.arms[side].run_from(seeds[side]))
+        Pair::from_fn(|side| self.arms[side].measures_from(seeds[side]))
     }
 
     pub fn screen_observed(&mut self, observer: &mut dyn Observer) -> Pair<Measures> {
@@ -130,7 +136,7 @@ impl LoadedTrial<'_> {
     }
 
     pub fn run(&mut self, side: Side, run: u64) -> Measures {
-        self.arms[side].run_from(self.trial.seeds(run)[side])
+        self.arms[side].measures_from(self.trial.seeds(run)[side])
     }
 
     /// A run of each arm that is not `exact`.
@@ -139,6 +145,9 @@ impl LoadedTrial<'_> {
     }
 
     pub fn enumerate(&mut self, side: Side, budget: u64) -> Option<Outcomes> {
+        if budget < fewest_actions_to_enumerate(&self.trial.arm(side).case) {
+            return None;
+        }
         self.enumerator.outcomes(&mut self.arms[side], budget)
     }
 
@@ -180,6 +189,7 @@ impl LoadedTrial<'_> {
     fn sample(&mut self, observations: &mut Observations, effort: Effort) {
         let actions_before = self.actions();
         let mut tests = MeasureTests::new(self.trial, effort.screen);
+        let mut next_forecast = RUNS_BETWEEN_FORECASTS;
         loop {
             tests.play_round(observations, |side, run| self.run(side, run));
             let spent = self.actions() - actions_before;
@@ -187,13 +197,23 @@ impl LoadedTrial<'_> {
                 return;
             }
             let times_more = (effort.sampling - spent) as f64 / spent as f64;
-            if tests.pairs.is_multiple_of(PAIRS_BETWEEN_FORECASTS)
-                && tests.are_hopeless(observations, times_more)
-            {
-                return;
+            let runs = tests.runs(observations);
+            if runs >= next_forecast {
+                next_forecast = runs + RUNS_BETWEEN_FORECASTS;
+                if tests.are_hopeless(observations, times_more) {
+                    return;
+                }
             }
         }
     }
+}
+
+/// The races of a rolling update take about this many, unless it stalls at once.
+fn fewest_actions_to_enumerate(case: &Case) -> u64 {
+    let rolls = matches!(case.workload.kind, Kind::Deployment(Strategy::Rolling { .. }))
+        && case.steps.contains(&Step::Rollout);
+    let replicas = u64::from(case.workload.replicas);
+    if rolls { (16 * replicas.pow(3)).min(Effort::CHECK.first_enumeration) } else { 0 }
 }
 
 /// It could make a likely harm certain, or decide a trial in which sampling found no harm.

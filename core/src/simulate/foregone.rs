@@ -1,0 +1,46 @@
+//! Skips the end of a run, once its measures are foregone.
+//!
+//! When the last step has bound every pod that a Deployment wants, the new pods can only turn Ready
+//! and the old ones go. Their races are a quarter of a rollout's actions, and decide nothing.
+
+use super::pod::{PodStatus, TrackedPod};
+use super::world::World;
+use crate::model::{Case, Kind, Time};
+
+/// Whether nothing but its Deployment and a drain ever moves the case's pods.
+pub(super) fn may_apply(case: &Case) -> bool {
+    let workload = &case.workload;
+    matches!(workload.kind, Kind::Deployment(_))
+        && workload.argo.is_none()
+        && workload.group.siblings.is_empty()
+        && workload.node_name.is_none()
+        && case.cluster.descheduler.is_none()
+}
+
+/// Asked while the control plane is idle. If the end is foregone, takes away the pods that would go.
+#[inline]
+pub(super) fn skip_to_end(world: &mut World) -> bool {
+    let state = &mut *world.state;
+    let revision = state.revision();
+    let is_foregone = state.steps_begun == world.case.steps.len()
+        && state.sets[revision as usize].active == state.replicas
+        && state.load.is_none()
+        && state.pods.iter().all(stays_or_goes_quietly);
+    if !is_foregone {
+        return false;
+    }
+    for pod in &mut state.pods {
+        if pod.is_terminating() || pod.own().is_some_and(|own| own.revision != revision) {
+            pod.due = Time::GONE;
+        }
+    }
+    state.next_report = None;
+    world.sweep();
+    true
+}
+
+/// Whether it neither waits for a node or an eviction, nor is stuck.
+fn stays_or_goes_quietly(pod: &TrackedPod) -> bool {
+    let is_stuck = pod.due == Time::NEVER && pod.status != PodStatus::Ready;
+    pod.node.is_some() && !pod.awaits_eviction && !is_stuck
+}
