@@ -14,6 +14,8 @@ use crate::index::{Pool, refill};
 
 /// Over all the states of one level, which bounds the memory.
 const MAX_PODS_HELD: usize = 500_000;
+/// Few states are done with in fewer, so an enumeration gives up once its budget has not so many left.
+const ACTIONS_A_STATE: u64 = 10;
 
 #[derive(Debug, Default)]
 struct WeightedState {
@@ -54,6 +56,9 @@ impl Enumerator {
             self.by_fingerprint.clear();
             for index in 0..self.level.len() {
                 self.expand(index, world, limit, &mut outcomes)?;
+            }
+            if self.next.len() as u64 * ACTIONS_A_STATE > limit - world.actions {
+                return None;
             }
             std::mem::swap(&mut self.level, &mut self.next);
         }

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHasher};
 
-use super::pod::{PodStatus, TrackedPod};
+use super::pod::{OwnPod, PodStatus, TrackedPod};
 use super::state::{NominatedPod, RunState};
 use super::world::World;
 use super::{residents, setting};
@@ -173,6 +173,10 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
     for pod in pods {
         let pod_hash = of_pod(world, pod, history_matters);
         match pod.node {
+            Some(node) if !history_matters && is_there_to_stay(world, pod) => {
+                holdings.add(node, hash(pod.class));
+                sum = sum.wrapping_add(pod_hash);
+            }
             Some(node) => holdings.add(node, pod_hash),
             None => {
                 place_in_queue += 1;
@@ -223,6 +227,21 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         (argo.stable, argo.step, waits).hash(&mut hasher);
     }
     mix(hasher.finish())
+}
+
+/// Whether the last step will leave a bound pod where it is. It then matters only that its node has
+/// such a pod, and not which.
+#[inline]
+fn is_there_to_stay(world: &World, pod: &TrackedPod) -> bool {
+    let state = &*world.state;
+    let is_wanted = |own: OwnPod| {
+        let set = &state.sets[own.revision as usize];
+        own.revision == state.revision() && set.active <= state.replicas && world.is_wanted(own)
+    };
+    world.setting.only_steps_move_pods
+        && !pod.is_terminating()
+        && !pod.awaits_eviction
+        && pod.own().is_some_and(is_wanted)
 }
 
 #[inline]

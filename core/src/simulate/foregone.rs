@@ -5,16 +5,10 @@
 
 use super::pod::{PodStatus, TrackedPod};
 use super::world::World;
-use crate::model::{Case, Kind, Time};
+use crate::model::{Kind, Time};
 
-/// Whether nothing but its Deployment and a drain ever moves the case's pods.
-pub(super) fn may_apply(case: &Case) -> bool {
-    let workload = &case.workload;
-    matches!(workload.kind, Kind::Deployment(_))
-        && workload.argo.is_none()
-        && workload.group.siblings.is_empty()
-        && workload.node_name.is_none()
-        && case.cluster.descheduler.is_none()
+pub(super) fn may_apply(world: &World) -> bool {
+    world.setting.only_steps_move_pods && matches!(world.case.workload.kind, Kind::Deployment(_))
 }
 
 /// Asked while the control plane is idle. If the end is foregone, takes away the pods that would go.

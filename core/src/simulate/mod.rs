@@ -148,7 +148,7 @@ impl Simulation<'_> {
 
     /// The same measures, sooner. The run may stop before its pods are Ready.
     pub fn measures_from(&mut self, seed: Seed) -> Measures {
-        self.world.skips_foregone_end = self.world.setting.end_may_be_foregone;
+        self.world.skips_foregone_end = foregone::may_apply(&self.world);
         self.run_observed(&mut Dice::new(seed), &mut ())
     }
 
@@ -214,7 +214,7 @@ impl Enumerator {
         simulation: &mut Simulation,
         budget: u64,
     ) -> Option<Vec<(Measures, f64)>> {
-        simulation.world.skips_foregone_end = simulation.world.setting.end_may_be_foregone;
+        simulation.world.skips_foregone_end = foregone::may_apply(&simulation.world);
         self.explore(&mut simulation.world, simulation.start, budget)
     }
 }

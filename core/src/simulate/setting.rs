@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::PodName;
 use super::actors::PlanningTables;
 use super::budgets::Budgets;
 use super::claims::ClaimTracking;
@@ -15,7 +16,6 @@ use super::pod::{PodStatus, TrackedPod};
 use super::residents::{self, Residents};
 use super::slots::NodeSlots;
 use super::state::RunState;
-use super::{PodName, foregone};
 use crate::chooser::Uid;
 use crate::cluster::{Blueprint, ClaimTable, ClassId, NodeList, NodeState, Stage, TopologyId};
 use crate::controller::autoscaler::Memory;
@@ -54,8 +54,9 @@ pub(super) struct Setting {
     /// For each measured key that counts a group.
     pub members: SmallVec<[Option<Members>; 2]>,
     pub metered: bool,
-    /// Whether a run that nothing observes may skip its last reports.
-    pub end_may_be_foregone: bool,
+    /// Whether nothing but a plain controller and the steps removes the workload's pods, and no
+    /// meter asks which of them are Ready.
+    pub only_steps_move_pods: bool,
     /// The keys that a spread-aware scale-down looks at, the most important first.
     pub spread_keys: SmallVec<[Sym; 4]>,
     pub zone_key: Sym,
@@ -102,8 +103,6 @@ impl Setting {
         self.offerings.load(case, rules, keys, &mut self.slots);
         self.residents.load(case);
         self.metered = extras.metered;
-        self.end_may_be_foregone =
-            !self.metered && !self.offerings.exist() && foregone::may_apply(case);
         self.first_sibling_class = snapshot.specs.len();
         self.first_own_class = snapshot.specs.len() + case.workload.group.siblings.len();
         self.racks = racks(case).len().max(1) as u32;
@@ -169,6 +168,12 @@ impl Setting {
         if !reads_tables {
             scheduler.remember_cycles();
         }
+        let workload = &case.workload;
+        self.only_steps_move_pods = !reads_tables
+            && !self.metered
+            && workload.argo.is_none()
+            && workload.group.siblings.is_empty()
+            && workload.node_name.is_none();
     }
 
     /// The snapshot's specs, what the siblings roll out, and then each revision of the workload.

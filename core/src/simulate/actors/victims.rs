@@ -21,15 +21,16 @@ pub fn list_among(
     wanted: impl Fn(&TrackedPod) -> bool,
 ) {
     let pods = &world.state.pods;
-    let active = |pod: &TrackedPod| in_family(pod) && !pod.is_terminating();
-    let nodes = || pods.iter().filter(|pod| active(pod)).filter_map(|pod| pod.node);
     let buffers = &mut *world.buffers;
-    for node in nodes() {
-        buffers.by_node[node.index()] += 1;
-    }
     buffers.replicas.clear();
     for (id, pod) in (0..).zip(pods) {
-        if !active(pod) || !wanted(pod) {
+        if !in_family(pod) || pod.is_terminating() {
+            continue;
+        }
+        if let Some(node) = pod.node {
+            buffers.by_node[node.index()] += 1;
+        }
+        if !wanted(pod) {
             continue;
         }
         let ready = pod.is_ready();
@@ -46,14 +47,17 @@ pub fn list_among(
             ready,
             ready_since,
             deletion_cost: pod.deletion_cost,
-            colocated: pod.node.map_or(0, |node| buffers.by_node[node.index()]),
+            colocated: 0,
             restarts: pod.restarts,
             sidecar_restarts: 0,
             created: Some(pod.created),
             uid: pod.uid,
         });
     }
-    for node in nodes() {
+    for replica in &mut buffers.replicas {
+        replica.colocated = replica.node.map_or(0, |node| buffers.by_node[node.index()]);
+    }
+    for node in pods.iter().filter_map(|pod| pod.node) {
         buffers.by_node[node.index()] = 0;
     }
 }

@@ -13,10 +13,13 @@ use smallvec::SmallVec;
 use super::sequential::{Moments, STAKES, THRESHOLD};
 use crate::plan::{Pair, Side};
 
-/// How the wealth is split over the stakes. The highest is best where runs vary little.
-const SHARES: [f64; STAKES.len()] = [0.55, 0.15, 0.15, 0.15];
-/// Each narrows the search for the least wealth to two thirds.
+/// How the wealth is split over the stakes. The highest is best where runs stay far from the end of
+/// their range, as those of the arm without nearly always do.
+const SHARES: Pair<[f64; STAKES.len()]> =
+    Pair { with: [0.55, 0.35, 0.07, 0.03], without: [0.94, 0.04, 0.01, 0.01] };
+/// Of the search for the least wealth, for a verdict and for a forecast.
 const SEARCH_STEPS: usize = 24;
+const FORECAST_STEPS: usize = 6;
 /// In the logarithm of the wealth. It covers the error of that search.
 const MARGIN: f64 = 0.01;
 
@@ -44,13 +47,13 @@ impl Bet {
     }
 
     /// It is convex in the bound.
-    fn log_wealth(&self, bound: f64) -> f64 {
+    fn log_wealth(&self, bound: f64, shares: [f64; STAKES.len()]) -> f64 {
         let by_stake = STAKES.map(|stake| {
             let growth = |value| (1.0 - stake + stake * f64::from(value) / bound).ln();
             self.counts.iter().map(|&(value, count)| f64::from(count) * growth(value)).sum::<f64>()
         });
         let most = by_stake.into_iter().fold(f64::NEG_INFINITY, f64::max);
-        let shares = by_stake.iter().zip(SHARES).map(|(log, share)| share * (log - most).exp());
+        let shares = by_stake.iter().zip(shares).map(|(log, share)| share * (log - most).exp());
         most + shares.sum::<f64>().ln()
     }
 }
@@ -80,13 +83,15 @@ impl UnpairedTest {
 
     fn log_wealth(&self, mean_with: f64) -> f64 {
         let below_max = f64::from(self.max) + THRESHOLD - mean_with;
-        self.bets.with.log_wealth(mean_with) + self.bets.without.log_wealth(below_max)
+        self.bets.with.log_wealth(mean_with, SHARES.with)
+            + self.bets.without.log_wealth(below_max, SHARES.without)
     }
 
-    fn least_log_wealth(&mut self) -> f64 {
+    /// Each step narrows the search to two thirds.
+    fn least_log_wealth(&mut self, steps: usize) -> f64 {
         let mut low = THRESHOLD;
         let mut high = f64::from(self.max);
-        for _ in 0..SEARCH_STEPS {
+        for _ in 0..steps {
             let third = (high - low) / 3.0;
             if self.log_wealth(low + third) < self.log_wealth(high - third) {
                 high -= third;
@@ -101,7 +106,7 @@ impl UnpairedTest {
     /// Whether the gap reaches the threshold, with this chance of a false alarm.
     pub fn passes(&mut self, error_rate: f64) -> bool {
         let needed = -error_rate.ln();
-        self.log_wealth(self.hardest) >= needed && self.least_log_wealth() >= needed
+        self.log_wealth(self.hardest) >= needed && self.least_log_wealth(SEARCH_STEPS) >= needed
     }
 
     /// Of the gap. It is no number until both arms have a run.
@@ -116,7 +121,9 @@ impl UnpairedTest {
     /// Whether so many more runs could pass it, if the gap were this.
     pub fn could_pass(&mut self, runs: f64, gap: f64, error_rate: f64) -> bool {
         let growth = (gap - THRESHOLD) / (f64::from(self.max) + THRESHOLD);
-        self.least_log_wealth() + runs * growth >= -error_rate.ln()
+        let to_come = runs * growth;
+        let needed = -error_rate.ln();
+        to_come >= needed || self.least_log_wealth(FORECAST_STEPS) + to_come >= needed
     }
 
     /// The share of the runs that are best spent on the arm with, given the two means.

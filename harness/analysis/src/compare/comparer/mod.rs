@@ -44,7 +44,7 @@ impl Effort {
     /// to prove, which would double the time.
     pub const BLIND: Effort = Effort {
         first_enumeration: 1_000,
-        sampling: 20_000,
+        sampling: 18_000,
         last_enumeration: 2_000,
         ..Effort::HUNT
     };
