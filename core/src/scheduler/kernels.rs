@@ -122,18 +122,20 @@ pub fn count_by_block(cells: &[u32], wanted: u32, counts: &mut Vec<u32>) {
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn summarize(cells: &[u32], range: CellRange) -> Summary {
-    // Cells above the range wrap round to large distances.
-    let mut nearest = u32::MAX;
+    // Cells above the range wrap round to large distances. Signed ones compare in one instruction.
+    let top = range.high.cast_signed().wrapping_add(i32::MIN);
+    let beyond = top.wrapping_sub(range.low.cast_signed()) + 1;
+    let mut nearest = i32::MAX;
     let mut size = 0;
     for &cell in cells {
-        let distance = range.high.wrapping_sub(cell);
+        let distance = top.wrapping_sub(cell.cast_signed());
         nearest = nearest.min(distance);
-        size += u32::from(distance <= range.high - range.low);
+        size += u32::from(distance < beyond);
     }
     if size == 0 {
         return Summary::default();
     }
-    let best = range.high - nearest;
+    let best = top.wrapping_sub(nearest).cast_unsigned();
     Summary { size, best, ties: sum(cells, |cell| u32::from(cell == best)) }
 }
 
@@ -153,6 +155,9 @@ pub fn summarize_best(cells: &[u32], range: CellRange) -> Summary {
 fn list<T: Copy>(values: &[T], wanted: impl Fn(T) -> bool, positions: &mut Vec<u32>) {
     let (blocks, rest) = values.as_chunks::<STRIDE>();
     for (start, block) in (0..).step_by(STRIDE).zip(blocks) {
+        if !block.iter().fold(false, |any, &value| any | wanted(value)) {
+            continue;
+        }
         let mut bits = 0u32;
         for (bit, &value) in block.iter().enumerate() {
             bits |= u32::from(wanted(value)) << bit;
@@ -173,6 +178,13 @@ fn list<T: Copy>(values: &[T], wanted: impl Fn(T) -> bool, positions: &mut Vec<u
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn list_from(cells: &[u32], mask: u32, low: u32, positions: &mut Vec<u32>) {
     list(cells, |cell| cell & mask >= low, positions);
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+pub fn mask_unless(cells: &mut [u32], is_spared: &[bool], mask: u32) {
+    for (cell, &is_spared) in cells.iter_mut().zip(is_spared) {
+        *cell &= if is_spared { u32::MAX } else { mask };
+    }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]

@@ -128,6 +128,7 @@ impl Memo {
         }
     }
 
+    #[inline(never)]
     fn drain(&mut self, mut apply: impl FnMut(ClassId, NodeId, PodChange)) {
         for (class, layout) in self.classes.iter_mut().enumerate().skip(self.first_moved) {
             for node in std::mem::take(&mut layout.changed) {

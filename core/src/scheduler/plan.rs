@@ -9,8 +9,8 @@ use super::filter::{
 use super::filter::{node_unschedulable, taint_toleration, volume_binding};
 use super::sampling::SearchOrder;
 use super::usual::{Percentages, Usual};
-use super::view::{Reading, Signature, View};
-use super::{Offer, Reason, Row, VolumeTie, score};
+use super::view::{Reading, SCORE_MASK, Signature, View};
+use super::{Offer, Reason, Row, VolumeTie, kernels, score};
 use crate::cluster::{Blueprint, ClaimFailure, ClassId, Cluster, NodeList, TallyId, TopologyId};
 use crate::index::refill;
 use crate::model::{NodeId, Snapshot, Symbols, Toleration};
@@ -61,6 +61,8 @@ pub(super) struct Plan {
     pub open: Vec<bool>,
     /// The same in search order. Empty until a pass over every node needs it.
     open_in_order: Vec<bool>,
+    /// Whether that has any false.
+    is_any_closed: bool,
     pub why_dropped: Option<Reason>,
     pub tolerations: Vec<Toleration>,
     pub zones: TopologyId,
@@ -154,7 +156,7 @@ impl Plan {
     }
 
     /// Brings the cached scores and each hard constraint's minimum up to date.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(
         &mut self,
         cluster: &mut Cluster,
@@ -185,26 +187,67 @@ impl Plan {
         rules: &Rules,
         percentages: &mut Percentages,
     ) {
-        let Plan { nodes, open, open_in_order, fit, ports, scores, usual, view, .. } = self;
+        if self.view.is_far_behind(cluster) {
+            self.estimate_view(cluster, order, percentages);
+        }
+        let Plan { nodes, open, fit, ports, scores, usual, view, .. } = self;
         let Some(usual) = usual else {
             let local = Local { open, fit, ports: *ports, scores };
             return view.refresh(cluster, order, nodes, |node| local.cell(cluster, node, rules));
         };
-        let score = |node: NodeId| {
-            if open[node.index()] { usual.cell(&cluster.nodes, node.index()) } else { 0 }
-        };
-        if view.is_far_behind(cluster)
-            && let Some(estimator) = usual.estimator()
+        let score = usual.scorer(&cluster.nodes);
+        view.refresh(
+            cluster,
+            order,
+            nodes,
+            #[inline(always)]
+            |node| if open[node.index()] { score(node) } else { 0 },
+        );
+    }
+
+    /// Brings the view up to date with vector passes, where they can do that.
+    #[inline(never)]
+    fn estimate_view(
+        &mut self,
+        cluster: &Cluster,
+        order: &SearchOrder,
+        percentages: &mut Percentages,
+    ) {
+        let Plan { nodes, open, open_in_order, is_any_closed, usual, view, .. } = self;
+        let Some(usual) = usual else { return };
+        let Some(estimator) = usual.estimator() else { return };
+        if open_in_order.is_empty() {
+            open_in_order.extend(order.nodes().iter().map(|node| open[node.index()]));
+            *is_any_closed = open.contains(&false);
+        }
+        percentages.refresh(cluster, order);
+        let score = usual.scorer(&cluster.nodes);
+        let exact = |position| score(order.node(position));
+        if let Some(changes) = view.seen().and_then(|seen| percentages.recent_since(seen))
+            && view.begin_catching_up(cluster, order).is_some()
         {
-            if open_in_order.is_empty() {
-                open_in_order.extend(order.nodes().iter().map(|node| open[node.index()]));
+            return estimator.estimate_recent(
+                &percentages.recent,
+                changes,
+                exact,
+                |positions, scores| {
+                    if *is_any_closed {
+                        for (score, &position) in scores.iter_mut().zip(positions) {
+                            *score *= u32::from(open_in_order[position as usize]);
+                        }
+                    }
+                    view.take_scores(positions, scores);
+                },
+            );
+        }
+        let estimate = |cells: &mut [u32]| {
+            estimator.estimate_all(percentages, cells);
+            if *is_any_closed {
+                kernels::mask_unless(cells, open_in_order, !SCORE_MASK);
             }
-            percentages.refresh(cluster, order);
-            let estimate =
-                |cells: &mut [u32]| estimator.estimate(percentages, open_in_order, cells);
-            view.overwrite(cluster, order, nodes, estimate, score);
-        } else {
-            view.refresh(cluster, order, nodes, score);
+        };
+        if view.overwrite(cluster, order, nodes, estimate, exact).is_none() {
+            view.invalidate();
         }
     }
 
@@ -253,7 +296,17 @@ impl Plan {
             cluster,
             rules,
         };
-        self.view.gather(wanted, order, rows, |node| gate.admits(node));
+        if gate.reads_only_spread() {
+            self.view.gather(
+                wanted,
+                order,
+                rows,
+                #[inline(always)]
+                |node| gate.passes_spread(node),
+            );
+        } else {
+            self.view.gather(wanted, order, rows, |node| gate.admits(node));
+        }
     }
 }
 
@@ -291,10 +344,21 @@ pub(super) struct Gate<'a> {
 impl Gate<'_> {
     #[inline(always)]
     pub fn admits(&self, node: NodeId) -> bool {
-        self.hard.objection(self.cluster, node).is_none()
+        self.passes_spread(node)
             && self.affinity.objection(self.cluster, node, self.rules).is_none()
             && self.claim_failure(node).is_none()
             && self.passes_extension(node)
+    }
+
+    /// As most do. A cycle is then compiled without the other filters.
+    #[inline]
+    fn reads_only_spread(&self) -> bool {
+        self.affinity.is_idle() && self.volumes.is_none() && self.extension.is_none()
+    }
+
+    #[inline(always)]
+    fn passes_spread(&self, node: NodeId) -> bool {
+        self.hard.objection(self.cluster, node).is_none()
     }
 
     #[inline]

@@ -72,6 +72,11 @@ impl Required {
     }
 
     #[inline]
+    pub fn is_idle(&self) -> bool {
+        !self.any
+    }
+
+    #[inline]
     pub fn objection(&self, cluster: &Cluster, node: NodeId, rules: &Rules) -> Option<Reason> {
         if self.any { self.first_objection(cluster, node, rules) } else { None }
     }

@@ -1,5 +1,7 @@
 //! PodTopologySpread's filter: `DoNotSchedule` constraints.
 
+use smallvec::SmallVec;
+
 use crate::cluster::TallyId;
 use crate::cluster::{Cluster, DomainId, Standing};
 use crate::model::{NodeId, Strength};
@@ -19,7 +21,7 @@ struct Limit {
 
 #[derive(Debug, Default)]
 pub struct Hard {
-    limits: Vec<Limit>,
+    limits: SmallVec<[Limit; 2]>,
     /// Set for a cycle in which the filter passes everything.
     waived: bool,
 }

@@ -59,7 +59,7 @@ impl Preferred {
     }
 
     /// `100 × (raw − low) / (high − low)`, or 0 where all are equal.
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, cluster: &Cluster, rules: &Rules, rows: &mut [Row]) -> Scored {
         if self.0.iter().all(|&tally| cluster.tally(tally).pods == 0) {
             return if rules.has(Quirk::IdlePodAffinitySkips) {
@@ -68,6 +68,10 @@ impl Preferred {
                 Scored::Flat(0)
             };
         }
+        self.score_rows(cluster, rules, rows)
+    }
+
+    fn score_rows(&self, cluster: &Cluster, rules: &Rules, rows: &mut [Row]) -> Scored {
         let (mut low, mut high) =
             if rules.has(Quirk::AffinityRangeHasZero) { (0, 0) } else { (i64::MAX, i64::MIN) };
         for row in rows.iter_mut() {

@@ -52,6 +52,8 @@ pub struct Scratch {
     pub domains: Vec<i64>,
     /// `ln(size + 2)` for each size.
     pub logarithms: Vec<f64>,
+    /// A raw spread score for each row. Zero between uses.
+    pub sums: Vec<f64>,
     /// A user's plugin's score for each row.
     pub raw_scores: Vec<i64>,
 }

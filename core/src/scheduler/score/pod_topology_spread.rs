@@ -18,7 +18,7 @@ const LEFT_OUT: i64 = -1;
 
 #[derive(Debug, Default)]
 pub struct Soft {
-    constraints: Vec<Counted>,
+    constraints: SmallVec<[Counted; 2]>,
     /// Whether a node that lacks any key is left out.
     needs_all_keys: bool,
     /// Whether any node is.
@@ -127,19 +127,23 @@ impl Soft {
         rows: &mut [Row],
         scratch: &mut Scratch,
     ) {
-        let mut terms = SmallVec::<[_; 4]>::new();
+        let Scratch { domains, logarithms, sums, .. } = scratch;
+        if sums.len() < rows.len() {
+            sums.resize(rows.len(), 0.0);
+        }
         for constraint in &self.constraints {
-            let size = size(constraint, cluster, rows, &mut scratch.domains);
+            let weight = logarithm(size(constraint, cluster, rows, domains), logarithms);
+            let slack = f64::from(constraint.max_skew) - 1.0;
             let tally = cluster.tally(constraint.tally);
             let topology = cluster.topology_of(constraint.tally);
-            let slack = f64::from(constraint.max_skew) - 1.0;
-            terms.push((
-                tally,
-                topology,
-                constraint.key == Sym::HOSTNAME,
-                logarithm(size, &mut scratch.logarithms),
-                slack,
-            ));
+            let by_node = constraint.key == Sym::HOSTNAME;
+            for (row, sum) in rows.iter().zip(&mut *sums) {
+                if let Some(domain) = topology.domain(row.node) {
+                    let count =
+                        if by_node { tally.on_node(row.node) } else { tally.in_domain(domain) };
+                    *sum += f64::from(count) * weight + slack;
+                }
+            }
         }
         // Adding a half and truncating rounds exactly here: a raw score is 0 or above a half.
         let rounds =
@@ -147,14 +151,10 @@ impl Soft {
         let half = if rounds { 0.5 } else { 0.0 };
         let mut low = i64::MAX;
         let mut high = 0;
-        for row in rows.iter_mut().filter(|row| row.score != LEFT_OUT) {
-            let mut raw = 0.0;
-            for &(tally, topology, by_node, weight, slack) in &terms {
-                if let Some(domain) = topology.domain(row.node) {
-                    let count =
-                        if by_node { tally.on_node(row.node) } else { tally.in_domain(domain) };
-                    raw += f64::from(count) * weight + slack;
-                }
+        for (row, sum) in rows.iter_mut().zip(sums) {
+            let raw = std::mem::take(sum);
+            if row.score == LEFT_OUT {
+                continue;
             }
             row.score = (raw + half) as i64;
             low = low.min(row.score);

@@ -7,12 +7,14 @@
 //! while allocatable is under 2⁴⁶.
 
 mod estimate;
+mod percentages;
 
-pub(super) use estimate::Percentages;
+pub(super) use percentages::Percentages;
 
 use super::plan::Plan;
 use super::score::Scale;
 use crate::cluster::{ColumnId, NodeTable};
+use crate::model::NodeId;
 use crate::release::Quirk;
 use crate::rules::{FitStrategy, Rules, Scorer};
 
@@ -67,10 +69,31 @@ impl Asks {
     }
 
     #[inline(always)]
-    fn on_node(self, column: ColumnId, nodes: &NodeTable, node: usize) -> Outcome {
-        let floored = nodes.floored[column.index()][node];
-        let column = nodes.column(column);
-        self.on(column.allocatable[node], column.used[node], floored)
+    fn on_node(self, amounts: Amounts, node: NodeId) -> Outcome {
+        let at = node.index();
+        self.on(amounts.allocatable[at], amounts.used[at], amounts.floored[at])
+    }
+}
+
+/// CPU or memory on every node.
+#[derive(Clone, Copy)]
+struct Amounts<'a> {
+    allocatable: &'a [i64],
+    used: &'a [i64],
+    floored: &'a [i64],
+}
+
+impl Amounts<'_> {
+    /// With one length for all, one bounds check serves them all.
+    #[inline(always)]
+    fn of(id: ColumnId, table: &NodeTable) -> Amounts<'_> {
+        let nodes = table.len();
+        let column = table.column(id);
+        Amounts {
+            allocatable: &column.allocatable[..nodes],
+            used: &column.used[..nodes],
+            floored: &table.floored[id.index()][..nodes],
+        }
     }
 }
 
@@ -104,16 +127,22 @@ impl Usual {
         })
     }
 
-    /// Of a node that is open to the pod.
+    /// Gives the cell of any node that is open to the pod.
     #[inline(always)]
-    pub fn cell(&self, nodes: &NodeTable, node: usize) -> u32 {
-        let cpu = self.cpu.on_node(ColumnId::CPU, nodes, node);
-        let memory = self.memory.on_node(ColumnId::MEMORY, nodes, node);
+    pub fn scorer(&self, nodes: &NodeTable) -> impl Fn(NodeId) -> u32 {
+        let cpu = Amounts::of(ColumnId::CPU, nodes);
+        let memory = Amounts::of(ColumnId::MEMORY, nodes);
         let pods = nodes.column(ColumnId::PODS);
-        let fits = cpu.fits & memory.fits & (pods.used[node] < pods.allocatable[node]);
-        let least_allocated = (cpu.least_allocated + memory.least_allocated) / 2;
-        let balance = ((1.0 - ((cpu.fullness - memory.fullness) / 2.0).abs()) * 100.0) as u32;
-        u32::from(fits) * (self.fit_weight * least_allocated + self.balance_weight * balance + 1)
+        #[inline(always)]
+        move |node| {
+            let cpu = self.cpu.on_node(cpu, node);
+            let memory = self.memory.on_node(memory, node);
+            let fits = cpu.fits & memory.fits & (pods.free(node) > 0);
+            let least_allocated = (cpu.least_allocated + memory.least_allocated) / 2;
+            let balance = ((1.0 - ((cpu.fullness - memory.fullness) / 2.0).abs()) * 100.0) as u32;
+            let score = self.fit_weight * least_allocated + self.balance_weight * balance;
+            u32::from(fits) * (score + 1)
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::{FEW_GROUPS, SCORE_MASK, View, cells_of, group_of};
 use crate::index::refill;
 use crate::model::NodeId;
 use crate::scheduler::Row;
-use crate::scheduler::kernels::{self, BLOCK, CellRange, STRIDE, Search};
+use crate::scheduler::kernels::{self, BLOCK, CellRange, STRIDE, Search, Summary};
 use crate::scheduler::sampling::SearchOrder;
 
 /// An index of a group's ties pays from this many ties, among this many cells.
@@ -111,10 +111,13 @@ impl View {
     #[inline]
     fn find_best(&mut self, group: usize) {
         if self.groups[group].ties == 0 {
-            self.groups[group].reset(kernels::summarize(&self.cells, cells_of(group)));
+            let best = kernels::summarize_best(&self.cells, cells_of(group));
+            let size = self.groups[group].size;
+            self.groups[group].reset(Summary { size, ..best });
         }
     }
 
+    #[inline(always)]
     fn fill_from_groups(&mut self, rows: &mut [Row]) {
         let lacks_best = |row: &&Row| self.groups[group_of(row.cell)].ties == 0;
         if rows.len() > FEW_GROUPS && rows.iter().filter(lacks_best).count() > FEW_GROUPS {

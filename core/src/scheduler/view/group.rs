@@ -1,6 +1,6 @@
 //! The running counts of one group.
 
-use crate::scheduler::kernels::{self, BLOCK, Search, Summary};
+use crate::scheduler::kernels::{self, BLOCK, CellRange, Search, Summary};
 
 /// Of the nodes of one signature, those on which the pod fits.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,11 @@ impl Group {
         self.best = best;
         self.ties = ties;
         self.indexed = 0;
+    }
+
+    /// For when its cells, which are in this range, have changed behind its back.
+    pub fn forget_best(&mut self, cells: CellRange) {
+        self.reset(Summary { size: self.size, best: cells.high, ties: 0 });
     }
 
     #[inline]

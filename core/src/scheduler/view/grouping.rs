@@ -26,22 +26,18 @@ pub(super) struct Grouping {
     /// A base group and a node's own counts, to their group.
     numbers: FxHashMap<Key, u16>,
     count: usize,
-    /// The classes whose pods can change a node's group.
-    regroups: Vec<bool>,
-    /// The same, as a list.
-    regrouping_classes: Vec<ClassId>,
+    /// The classes whose pods can change a node's group, in order.
+    regrouping_classes: SmallVec<[ClassId; 4]>,
     /// How many of the journal's changes that can do so it has taken in.
     taken_in: u64,
 }
 
 impl Grouping {
     pub fn load(&mut self, signature: Signature, cluster: &Cluster, rules: &Rules) {
-        self.regroups.clear();
         self.regrouping_classes.clear();
         for class in cluster.class_ids() {
             let mut tallies = signature.readings.iter().map(|reading| reading.tally());
             let feeds = tallies.any(|tally| cluster.feeds(class, tally));
-            self.regroups.push(signature.utilization || feeds);
             if signature.utilization || feeds {
                 self.regrouping_classes.push(class);
             }
@@ -66,7 +62,8 @@ impl Grouping {
     /// Whether the journal's next change can move its node to another group.
     #[inline(always)]
     pub fn takes_in(&mut self, change: &Change) -> bool {
-        let regroups = change.class.is_none_or(|class| self.regroups[class.index()]);
+        let regroups =
+            change.class.is_none_or(|class| self.regrouping_classes.binary_search(&class).is_ok());
         self.taken_in += u64::from(regroups);
         regroups
     }

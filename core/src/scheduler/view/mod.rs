@@ -8,6 +8,7 @@
 //! matter. A placement moves one node between groups; the winner is then found by a vector scan for
 //! the winning cell.
 
+mod catch_up;
 mod gather;
 mod group;
 mod grouping;
@@ -15,7 +16,7 @@ mod signature;
 
 pub(super) use signature::{Reading, Signature};
 
-use super::kernels::{self, CellRange, Summary};
+use super::kernels::CellRange;
 use super::plan::Fixed;
 use super::sampling::SearchOrder;
 use crate::cluster::{Change, Cluster};
@@ -181,85 +182,6 @@ impl View {
         }
         if cell & SCORE_MASK != 0 {
             self.groups[group_of(cell)].add(position, cell);
-        }
-    }
-
-    /// Whether scoring every node in one vector pass beats replaying the journal.
-    #[inline]
-    pub fn is_far_behind(&self, cluster: &Cluster) -> bool {
-        let worth_replaying = 4 + self.cells.len() as u64 / 24;
-        self.grouped
-            && self.seen.is_none_or(|seen| cluster.journal.position() - seen > worth_replaying)
-    }
-
-    /// Catches up by scoring every node. `estimate` rewrites the score in each cell, as
-    /// [`SCORE_MASK`] where only `score` can tell it.
-    pub fn overwrite(
-        &mut self,
-        cluster: &Cluster,
-        order: &SearchOrder,
-        fixed: &[Fixed],
-        estimate: impl FnOnce(&mut [u32]),
-        score: impl Fn(NodeId) -> u32,
-    ) {
-        if self.move_between_groups(cluster, order, fixed).is_none() {
-            self.seen = None;
-            return self.refresh(cluster, order, fixed, score);
-        }
-        self.seen = Some(cluster.journal.position());
-        estimate(&mut self.cells);
-        self.scratch.clear();
-        kernels::list_from(&self.cells, SCORE_MASK, SCORE_MASK, &mut self.scratch);
-        for &position in &self.scratch {
-            let cell = &mut self.cells[position as usize];
-            *cell = *cell & !SCORE_MASK | score(order.node(position as usize));
-        }
-        self.recount();
-    }
-
-    /// Brings the group in each cell up to date, but neither its score nor any count.
-    fn move_between_groups(
-        &mut self,
-        cluster: &Cluster,
-        order: &SearchOrder,
-        fixed: &[Fixed],
-    ) -> Option<()> {
-        let Some(changes) = self.seen.and_then(|seen| cluster.journal.since(seen)) else {
-            return self.grouping.assign(cluster, order, fixed, &mut self.cells);
-        };
-        let mut changes = changes.iter();
-        for _ in 0..self.grouping.changes_behind(cluster) {
-            let change = changes.find(|change| self.grouping.takes_in(change))?;
-            let position = order.position(change.node);
-            let group = self.grouping.group_of(cluster, change.node, position)?;
-            self.cells[position] = group << SCORE_BITS;
-        }
-        Some(())
-    }
-
-    /// Every group's size and best cell. Most nodes are in a few base groups, as a rule, and those
-    /// get a vector pass each.
-    fn recount(&mut self) {
-        self.groups.resize_with(self.grouping.count(), Group::default);
-        let bases = self.grouping.base_count();
-        let passes = if bases <= FEW_GROUPS { bases } else { 0 };
-        for (index, group) in self.groups.iter_mut().enumerate() {
-            if index < passes {
-                group.reset(kernels::summarize(&self.cells, cells_of(index)));
-            } else {
-                group.reset(Summary::default());
-            }
-        }
-        if passes == self.groups.len() {
-            return;
-        }
-        self.scratch.clear();
-        kernels::list_from(&self.cells, u32::MAX, cells_of(passes).low, &mut self.scratch);
-        for &position in &self.scratch {
-            let cell = self.cells[position as usize];
-            if cell & SCORE_MASK != 0 {
-                self.groups[group_of(cell)].add(position as usize, cell);
-            }
         }
     }
 }
