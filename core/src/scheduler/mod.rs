@@ -298,12 +298,19 @@ impl Scheduler {
     #[inline]
     fn best_by_memo(&mut self, offer: Offer, key: CycleKey) -> NodeSet {
         if let Some(best) = self.memo.recall(key) {
-            debug_assert!(!key.is_one_in(RERUN_EVERY) || best == self.best_by_cycle(offer));
+            debug_assert!(self.memo_is_sound(offer, key, best), "a remembered cycle is stale");
             return best;
         }
         let best = self.best_by_cycle(offer);
         self.memo.remember(key, best);
         best
+    }
+
+    /// A user's plugin that is not pure is left for the theorems to report.
+    fn memo_is_sound(&mut self, offer: Offer, key: CycleKey, best: NodeSet) -> bool {
+        !key.is_one_in(RERUN_EVERY)
+            || self.rules.candidate.is_some()
+            || best == self.best_by_cycle(offer)
     }
 
     #[inline(never)]

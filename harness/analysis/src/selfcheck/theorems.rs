@@ -74,6 +74,8 @@ impl Auditor {
         rules.switches.group_from_nodes = [0, usize::MAX][dice.pick(2)];
         let mut simulation = self.simulator.load(&arm.case, &rules, &[]);
         let shadow = Shadow::new(&arm.case, &simulation);
+        // The audited run then takes some of its cycles from the memo.
+        simulation.measures_from(seed.child(2));
         let scheduler = &mut self.scheduler;
         let mut audit = RunAudit {
             arm,

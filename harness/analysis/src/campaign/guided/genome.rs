@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use skewhunt_core::chooser::{Chooser, Dice, Seed};
-use skewhunt_core::model::{Case, Step};
+use skewhunt_core::model::{Amount, Case, Step, Sym};
 use strum::VariantArray;
 
 use crate::generate::{Feature, Features, Generator, PARTS};
 use crate::kinds::{Need, Needs, keep_only};
 
 const MAX_DOUBLINGS: u8 = 2;
+const MAX_REQUEST_DOUBLINGS: u8 = 4;
 const CONSTRAINTS: [Need; 6] = {
     use Need::*;
     [HardZone, SoftZone, HardHostname, SoftHostname, HardRack, SoftRack]
@@ -24,6 +25,9 @@ pub struct Genome {
     /// How many times its replicas are doubled.
     #[serde(default)]
     doublings: u8,
+    /// How many times what its pods request is.
+    #[serde(default)]
+    request_doublings: u8,
 }
 
 impl Genome {
@@ -35,12 +39,17 @@ impl Genome {
         let mut features: Features = features.collect();
         features.set(Feature::Autoscaler, dice.chance(2, 100));
         let seeds = std::array::from_fn(|_| dice.uid().0);
-        Genome { features, seeds, allowed: None, doublings: 0 }
+        Genome { features, seeds, allowed: None, doublings: 0, request_doublings: 0 }
     }
 
-    /// Perhaps with more replicas than the generator gives, which fill nodes and reach high counts.
+    /// Perhaps with more replicas than the generator gives, or larger pods. Those fill nodes to the
+    /// brim, and reach high counts.
     pub fn enlarged(self, dice: &mut Dice) -> Genome {
-        Genome { doublings: any(&[0, 0, 1, MAX_DOUBLINGS], dice), ..self }
+        Genome {
+            doublings: any(&[0, 0, 1, MAX_DOUBLINGS], dice),
+            request_doublings: any(&[0, 2, 3, MAX_REQUEST_DOUBLINGS], dice),
+            ..self
+        }
     }
 
     /// The case, and the seed of its tie-breaks.
@@ -52,6 +61,16 @@ impl Genome {
         for step in &mut case.steps {
             if let Step::Scale(replicas) = step {
                 *replicas *= factor;
+            }
+        }
+        if self.request_doublings > 0 {
+            let factor = 1 << self.request_doublings.min(MAX_REQUEST_DOUBLINGS);
+            for container in &mut case.workload.template.containers {
+                for resource in [Sym::CPU, Sym::MEMORY] {
+                    if let Some(amount) = container.requests.get(resource) {
+                        container.requests.set(resource, Amount(amount.0 * factor));
+                    }
+                }
             }
         }
         if let Some(allowed) = self.allowed {

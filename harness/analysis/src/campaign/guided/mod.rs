@@ -27,7 +27,7 @@ use super::kinds;
 use super::progress::Progress;
 use super::results::Results;
 use super::spec::Campaign;
-use super::worker::{Worker, hash_of_case};
+use super::worker::{Screening, Worker, hash_of_case};
 use crate::kinds::{KindExample, KindSet, Needs};
 use crate::plan::trial::Question;
 use genome::Genome;
@@ -43,6 +43,7 @@ struct Tried {
     new_signals: Vec<u64>,
     finding: Option<KindExample>,
     broke_a_theorem: bool,
+    diverged: bool,
 }
 
 /// What a guided hunt has learnt.
@@ -123,7 +124,7 @@ impl Knowledge {
         let began = Instant::now();
         let (case, seed) = genome.case(&worker.generator);
         let trial = worker.oracle.trial(case, seed);
-        let (runs, actions) = worker.screen(&trial);
+        let Screening { runs, actions, diverged } = worker.screen(&trial);
         let screened = Instant::now();
         let signals = scout::signals(Needs::of(&trial.with.case), &runs);
         let new_signals = signals.filter(|signal| !self.signals.contains(signal)).collect();
@@ -136,7 +137,13 @@ impl Knowledge {
         let outcome = finding.as_ref().map_or(0, |example| example.kind.needs.count().into());
         let breaches = worker.breaches();
         worker.end_case(index, &trial, hash_of_case(index, outcome, &runs), began..screened);
-        Tried { place, new_signals, finding, broke_a_theorem: worker.breaches() > breaches }
+        Tried {
+            place,
+            new_signals,
+            finding,
+            broke_a_theorem: worker.breaches() > breaches,
+            diverged,
+        }
     }
 
     fn learn(&mut self, index: u64, genome: &Genome, tried: Tried, results: &mut Results) {
@@ -151,6 +158,8 @@ impl Knowledge {
             results.tally.add_violation(index, &example.case, &example.violation);
             self.pool.found.push(genome.cut_to(example.kind.needs));
             self.examples.insert(index, example);
+        } else if tried.diverged {
+            self.pool.add_diverged(genome.clone());
         } else if self.signals.len() > signals_before {
             self.pool.add_reached(genome.clone());
         }

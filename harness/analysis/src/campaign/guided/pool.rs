@@ -20,11 +20,14 @@ pub struct GenomePool {
     pub(super) found: Vec<Genome>,
     /// Each reached something new in its screening.
     pub(super) reached: Vec<Genome>,
+    /// In each, a changed control plane placed pods otherwise than the usual one.
+    #[serde(skip)]
+    diverged: Vec<Genome>,
 }
 
 impl Default for GenomePool {
     fn default() -> GenomePool {
-        GenomePool { format: FORMAT, found: Vec::new(), reached: Vec::new() }
+        GenomePool { format: FORMAT, found: Vec::new(), reached: Vec::new(), diverged: Vec::new() }
     }
 }
 
@@ -58,11 +61,18 @@ impl GenomePool {
         }
     }
 
+    pub(super) fn add_diverged(&mut self, genome: Genome) {
+        if self.diverged.len() < MAX_REACHED {
+            self.diverged.push(genome);
+        }
+    }
+
     /// The next case to try: mostly a changed finding, and sometimes a wholly new one.
     pub(super) fn breed(&self, dice: &mut Dice) -> Genome {
         let parents = match dice.pick(10) {
             0 | 1 => return Genome::random(dice),
             2 => &self.reached,
+            _ if self.found.is_empty() => &self.diverged,
             _ => &self.found,
         };
         if self.size() == 0 {
