@@ -32,14 +32,6 @@ const CLEAR_GAP: f64 = 0.4;
 /// The census follows one case in this many.
 const CENSUS_EVERY: u64 = 64;
 
-/// What one pair of runs showed.
-pub struct Screening {
-    pub runs: Pair<Measures>,
-    pub actions: u64,
-    /// Whether a changed control plane left the pods elsewhere than the usual one, on the same seed.
-    pub diverged: bool,
-}
-
 pub struct Worker {
     seed: Seed,
     audit_every: u64,
@@ -133,13 +125,10 @@ impl Worker {
         self.latencies.record_case(judged - screening.start);
     }
 
-    pub fn screen(&mut self, trial: &Trial) -> Screening {
-        let has_two_control_planes = matches!(self.oracle.question, Question::Against(_));
+    /// Also returns the actions that it took.
+    pub fn screen(&mut self, trial: &Trial) -> (Pair<Measures>, u64) {
         let mut loaded = self.oracle.comparer.load(trial);
-        let runs = self.latencies.screen(&mut loaded);
-        let diverged =
-            has_two_control_planes && loaded.arms.with.layout() != loaded.arms.without.layout();
-        Screening { runs, actions: loaded.actions(), diverged }
+        (self.latencies.screen(&mut loaded), loaded.actions())
     }
 
     /// Returns a hash of the case's index and outcome, and when its screening ended.

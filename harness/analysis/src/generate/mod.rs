@@ -183,20 +183,21 @@ impl Generator {
     /// A hash of its first cases, which changes whenever the generator does.
     pub fn digest(&self) -> u64 {
         (0..1000).fold(0, |digest, index| {
-            let (Case { cluster, workload, steps, grows }, _) = self.numbered(Seed(0), index);
-            let parts = (
-                &cluster.nodes,
-                &cluster.specs,
-                &cluster.pods,
-                &cluster.services,
-                &cluster.budgets,
-            );
-            let mut hash = FxBuildHasher.hash_one((parts, workload, steps, grows));
-            if !self.actors.is_empty() {
-                hash ^= FxBuildHasher.hash_one((&cluster.descheduler, &cluster.node_autoscalers));
-            }
-            mix(digest ^ hash)
+            let (case, _) = self.numbered(Seed(0), index);
+            mix(digest ^ self.hash_of(&case))
         })
+    }
+
+    /// Of all that it can vary in a case.
+    pub fn hash_of(&self, case: &Case) -> u64 {
+        let Case { cluster, workload, steps, grows } = case;
+        let parts =
+            (&cluster.nodes, &cluster.specs, &cluster.pods, &cluster.services, &cluster.budgets);
+        let mut hash = FxBuildHasher.hash_one((parts, workload, steps, grows));
+        if !self.actors.is_empty() {
+            hash ^= FxBuildHasher.hash_one((&cluster.descheduler, &cluster.node_autoscalers));
+        }
+        hash
     }
 }
 

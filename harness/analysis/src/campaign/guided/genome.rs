@@ -9,7 +9,7 @@ use crate::generate::{Feature, Features, Generator, PARTS};
 use crate::kinds::{Need, Needs, keep_only};
 
 const MAX_DOUBLINGS: u8 = 2;
-const MAX_REQUEST_DOUBLINGS: u8 = 4;
+const MAX_REQUEST_DOUBLINGS: u8 = 5;
 const CONSTRAINTS: [Need; 6] = {
     use Need::*;
     [HardZone, SoftZone, HardHostname, SoftHostname, HardRack, SoftRack]
@@ -25,37 +25,59 @@ pub struct Genome {
     /// How many times its replicas are doubled.
     #[serde(default)]
     doublings: u8,
-    /// How many times what its pods request is.
+    /// The same for the CPU and the memory that its pods request.
     #[serde(default)]
-    request_doublings: u8,
+    request_doublings: [u8; 2],
 }
 
 impl Genome {
-    /// Every feature is as likely as any other, so that rare ones meet. Only the autoscaler, whose
-    /// lives are by far the longest, stays rare.
+    /// Every feature is as likely as any other, so that rare ones meet.
     pub fn random(dice: &mut Dice) -> Genome {
-        let percent = [10, 20, 35, 50][dice.pick(4)];
-        let features = Feature::VARIANTS.iter().copied().filter(|_| dice.chance(percent, 100));
-        let mut features: Features = features.collect();
-        features.set(Feature::Autoscaler, dice.chance(2, 100));
-        let seeds = std::array::from_fn(|_| dice.uid().0);
-        Genome { features, seeds, allowed: None, doublings: 0, request_doublings: 0 }
+        let percent = any(&[10, 20, 35, 50], dice);
+        Genome::with_shares(percent, percent, dice)
     }
 
-    /// Perhaps with more replicas than the generator gives, or larger pods. Those fill nodes to the
-    /// brim, and reach high counts.
-    pub fn enlarged(self, dice: &mut Dice) -> Genome {
+    /// With most features and few steps. It may have more replicas than the generator gives, or
+    /// larger pods, which reach high counts and fill nodes to the brim.
+    pub fn extreme(dice: &mut Dice) -> Genome {
+        let percent = any(&[35, 50, 60, 70], dice);
+        let request_doublings = [0, 0, 2, 3, 4, MAX_REQUEST_DOUBLINGS];
         Genome {
             doublings: any(&[0, 0, 1, MAX_DOUBLINGS], dice),
-            request_doublings: any(&[0, 2, 3, MAX_REQUEST_DOUBLINGS], dice),
-            ..self
+            request_doublings: std::array::from_fn(|_| any(&request_doublings, dice)),
+            ..Genome::with_shares(percent, percent / 10, dice)
         }
+    }
+
+    /// The chances, in percent, of each feature that adds no step, and of each that does.
+    fn with_shares(of_settings: usize, of_steps: usize, dice: &mut Dice) -> Genome {
+        let percent = |feature| {
+            use Feature::*;
+            match feature {
+                // Their lives are by far the dearest.
+                Autoscaler | Growth => 2,
+                ScaleUp | ScaleDown | Rollout | Drain | NodeChurn | Outage => of_steps,
+                _ => of_settings,
+            }
+        };
+        let all = Feature::VARIANTS.iter().copied();
+        let features = all.filter(|&feature| dice.chance(percent(feature), 100)).collect();
+        let seeds = std::array::from_fn(|_| dice.uid().0);
+        Genome { features, seeds, allowed: None, doublings: 0, request_doublings: [0; 2] }
     }
 
     /// The case, and the seed of its tie-breaks.
     pub fn case(&self, generator: &Generator) -> (Case, Seed) {
         let seeds = self.seeds.map(|seed| Seed(seed.into()));
         let mut case = generator.assemble(self.features, seeds);
+        self.enlarge(&mut case);
+        if let Some(allowed) = self.allowed {
+            keep_only(&mut case, allowed);
+        }
+        (case, seeds[0].child(seeds[1].0))
+    }
+
+    fn enlarge(&self, case: &mut Case) {
         let factor = 1 << self.doublings.min(MAX_DOUBLINGS);
         case.workload.replicas *= factor;
         for step in &mut case.steps {
@@ -63,20 +85,17 @@ impl Genome {
                 *replicas *= factor;
             }
         }
-        if self.request_doublings > 0 {
-            let factor = 1 << self.request_doublings.min(MAX_REQUEST_DOUBLINGS);
-            for container in &mut case.workload.template.containers {
-                for resource in [Sym::CPU, Sym::MEMORY] {
-                    if let Some(amount) = container.requests.get(resource) {
-                        container.requests.set(resource, Amount(amount.0 * factor));
-                    }
+        for container in &mut case.workload.template.containers {
+            let requests = &mut container.requests;
+            for (resource, doublings) in
+                [Sym::CPU, Sym::MEMORY].into_iter().zip(self.request_doublings)
+            {
+                if let Some(amount) = requests.get(resource) {
+                    requests
+                        .set(resource, Amount(amount.0 << doublings.min(MAX_REQUEST_DOUBLINGS)));
                 }
             }
         }
-        if let Some(allowed) = self.allowed {
-            keep_only(&mut case, allowed);
-        }
-        (case, seeds[0].child(seeds[1].0))
     }
 
     pub fn cut_to(&self, needs: Needs) -> Genome {

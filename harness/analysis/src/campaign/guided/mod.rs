@@ -27,7 +27,7 @@ use super::kinds;
 use super::progress::Progress;
 use super::results::Results;
 use super::spec::Campaign;
-use super::worker::{Screening, Worker, hash_of_case};
+use super::worker::{Worker, hash_of_case};
 use crate::kinds::{KindExample, KindSet, Needs};
 use crate::plan::trial::Question;
 use genome::Genome;
@@ -35,21 +35,29 @@ use genome::Genome;
 /// Rounds start at the first size and grow with the hunt, since early cases teach the most.
 const MIN_ROUND: u64 = 32;
 const MAX_ROUND: u64 = 1024;
+/// With more cases than this, those that were screened are forgotten.
+const MAX_SCREENED: usize = 1 << 18;
 
 /// What one case showed.
+#[derive(Default)]
 struct Tried {
     /// Its place in the round.
     place: usize,
+    /// `None` where it was passed over.
+    case_hash: Option<u64>,
     new_signals: Vec<u64>,
     finding: Option<KindExample>,
     broke_a_theorem: bool,
-    diverged: bool,
 }
 
 /// What a guided hunt has learnt.
 #[derive(Default)]
 pub struct Knowledge {
     signals: FxHashSet<u64>,
+    /// The hashes of the latest cases. Many a change to a genome gives the same case again.
+    screened: FxHashSet<u64>,
+    /// How many of the first cases are from the corpus.
+    stored: u64,
     kinds: KindSet,
     /// The corpus for the next hunt.
     pub pool: GenomePool,
@@ -68,7 +76,7 @@ pub fn run(
 ) -> Knowledge {
     let began = Instant::now();
     let mut workers = Worker::for_each_thread(campaign);
-    let mut knowledge = Knowledge::default();
+    let mut knowledge = Knowledge { stored: corpus.size() as u64, ..Knowledge::default() };
     let mut stored = corpus.found.into_iter().chain(corpus.reached);
     while !results.is_complete() && !progress.interrupted() {
         let first = results.tally.cases;
@@ -123,15 +131,23 @@ impl Knowledge {
     fn try_one(&self, worker: &mut Worker, index: u64, place: usize, genome: &Genome) -> Tried {
         let began = Instant::now();
         let (case, seed) = genome.case(&worker.generator);
+        // A regression needs no experiments, and may show only in a large case.
+        let is_regression = matches!(worker.oracle.question, Question::Against(_));
+        let is_wanted = is_regression || index < self.stored;
+        if !is_wanted && !scout::is_worth_screening(&case, seed.0) {
+            return Tried { place, ..Tried::default() };
+        }
+        let case_hash = worker.generator.hash_of(&case);
+        if self.screened.contains(&case_hash) {
+            return Tried { place, ..Tried::default() };
+        }
         let trial = worker.oracle.trial(case, seed);
-        let Screening { runs, actions, diverged } = worker.screen(&trial);
+        let (runs, actions) = worker.screen(&trial);
         let screened = Instant::now();
         let signals = scout::signals(Needs::of(&trial.with.case), &runs);
         let new_signals = signals.filter(|signal| !self.signals.contains(signal)).collect();
-        // A regression needs no experiments, and may show only in a long life.
-        let is_regression = matches!(worker.oracle.question, Question::Against(_));
         let mut finding = None;
-        if is_regression || is_worth_following(actions, seed.0) {
+        if is_wanted || is_worth_following(actions, seed.0) {
             finding = scout::new_finding(&mut worker.oracle, &self.kinds, &trial, &runs);
         }
         let outcome = finding.as_ref().map_or(0, |example| example.kind.needs.count().into());
@@ -139,10 +155,10 @@ impl Knowledge {
         worker.end_case(index, &trial, hash_of_case(index, outcome, &runs), began..screened);
         Tried {
             place,
+            case_hash: Some(case_hash),
             new_signals,
             finding,
             broke_a_theorem: worker.breaches() > breaches,
-            diverged,
         }
     }
 
@@ -150,6 +166,10 @@ impl Knowledge {
         if tried.broke_a_theorem {
             self.breaches.insert(index, genome.clone());
         }
+        if self.screened.len() == MAX_SCREENED {
+            self.screened.clear();
+        }
+        self.screened.extend(tried.case_hash);
         let signals_before = self.signals.len();
         self.signals.extend(tried.new_signals);
         if let Some(example) = tried.finding
@@ -158,8 +178,6 @@ impl Knowledge {
             results.tally.add_violation(index, &example.case, &example.violation);
             self.pool.found.push(genome.cut_to(example.kind.needs));
             self.examples.insert(index, example);
-        } else if tried.diverged {
-            self.pool.add_diverged(genome.clone());
         } else if self.signals.len() > signals_before {
             self.pool.add_reached(genome.clone());
         }

@@ -12,6 +12,10 @@ use super::genome::Genome;
 const FORMAT: u32 = 1;
 /// Of those that only reached something new, so that the file stays small over many nights.
 const MAX_REACHED: usize = 2000;
+/// From so many findings on, a changed one leads to a new kind far more often than a new case does.
+const ENOUGH_FOUND: usize = 30;
+/// The latest of them is taken.
+const DRAWS_FOR_A_PARENT: usize = 6;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct GenomePool {
@@ -20,14 +24,11 @@ pub struct GenomePool {
     pub(super) found: Vec<Genome>,
     /// Each reached something new in its screening.
     pub(super) reached: Vec<Genome>,
-    /// In each, a changed control plane placed pods otherwise than the usual one.
-    #[serde(skip)]
-    diverged: Vec<Genome>,
 }
 
 impl Default for GenomePool {
     fn default() -> GenomePool {
-        GenomePool { format: FORMAT, found: Vec::new(), reached: Vec::new(), diverged: Vec::new() }
+        GenomePool { format: FORMAT, found: Vec::new(), reached: Vec::new() }
     }
 }
 
@@ -61,29 +62,23 @@ impl GenomePool {
         }
     }
 
-    pub(super) fn add_diverged(&mut self, genome: Genome) {
-        if self.diverged.len() < MAX_REACHED {
-            self.diverged.push(genome);
-        }
-    }
-
     /// The next case to try: mostly a changed finding, and sometimes a wholly new one.
     pub(super) fn breed(&self, dice: &mut Dice) -> Genome {
-        let parents = match dice.pick(10) {
+        // Where ordinary cases have shown nothing, extreme ones may.
+        if self.found.is_empty() && dice.chance(4, 5) {
+            return Genome::extreme(dice);
+        }
+        let odds = if self.found.len() < ENOUGH_FOUND { 10 } else { 30 };
+        let parents = match dice.pick(odds) {
             0 | 1 => return Genome::random(dice),
             2 => &self.reached,
-            _ if self.found.is_empty() => &self.diverged,
             _ => &self.found,
         };
-        if self.size() == 0 {
+        if parents.is_empty() {
             return Genome::random(dice);
         }
-        // Where ordinary cases have shown nothing, larger ones may.
-        if parents.is_empty() {
-            return Genome::random(dice).enlarged(dice);
-        }
         // The later a parent came, the less has been tried around it.
-        let parent = dice.pick(parents.len()).max(dice.pick(parents.len()));
+        let parent = (0..DRAWS_FOR_A_PARENT).map(|_| dice.pick(parents.len())).fold(0, usize::max);
         parents[parent].mutated(&parents[dice.pick(parents.len())], dice)
     }
 }

@@ -1,6 +1,7 @@
 //! One look at one case: what its screening reached, and whether it has a finding of a new kind.
 
 use skewhunt_core::chooser::mix;
+use skewhunt_core::model::Case;
 use skewhunt_core::simulate::Measures;
 
 use crate::compare::comparer::{Effort, worse_measures};
@@ -11,13 +12,27 @@ use crate::kinds::{FindingKind, KindExample, KindSet, Needs, shrink_to_kind};
 use crate::plan::Pair;
 use crate::plan::trial::{Measure, Trial};
 
-/// A case whose screening takes no more actions than this is always followed up.
-const CHEAP_ACTIONS: u64 = 28;
+/// A case is always screened up to this many nodes times replicas times steps, where the deployment
+/// is a step.
+const SMALL_SIZE: u64 = 28;
+/// One whose screening takes no more actions than this is always followed up.
+const FEW_ACTIONS: u64 = 56;
 
-/// Most kinds show in a short life as well as in a long one, and experiments on a long one cost
-/// many times more. So the dearer a case, the less often its `lot` lets it be followed up.
+/// Most kinds show in a small case as well as in a large one, and experiments on a large one cost
+/// many times more. So the larger a case, the less often its `lot` lets it be screened.
+pub fn is_worth_screening(case: &Case, lot: u64) -> bool {
+    let size = case.cluster.nodes.len() * case.most_replicas() as usize * (1 + case.steps.len());
+    is_drawn(size as u64, SMALL_SIZE, !lot)
+}
+
+/// The same, once the screening has shown how long its life is.
 pub fn is_worth_following(screening_actions: u64, lot: u64) -> bool {
-    let dearness = screening_actions.saturating_pow(2).div_ceil(CHEAP_ACTIONS.pow(2));
+    is_drawn(screening_actions, FEW_ACTIONS, lot)
+}
+
+/// Always up to the `usual` cost, and then as its inverse square.
+fn is_drawn(cost: u64, usual: u64, lot: u64) -> bool {
+    let dearness = cost.saturating_pow(2).div_ceil(usual.pow(2));
     mix(lot).is_multiple_of(dearness.max(1))
 }
 
