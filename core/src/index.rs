@@ -69,6 +69,24 @@ impl<T> std::ops::Deref for Pool<T> {
     }
 }
 
+/// With one bounds check, where a slice of those in use would take two.
+impl<T> std::ops::Index<usize> for Pool<T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        debug_assert!(index < self.used);
+        &self.items[index]
+    }
+}
+
+impl<T> std::ops::IndexMut<usize> for Pool<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        debug_assert!(index < self.used);
+        &mut self.items[index]
+    }
+}
+
 impl<T> std::ops::DerefMut for Pool<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {

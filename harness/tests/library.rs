@@ -111,3 +111,26 @@ fn a_property_is_hunted_and_its_case_shrunk() {
     assert!(case.contains("skewhunt/steps: rollout"), "{case}");
     assert_eq!(case.matches("kind: Node").count(), 1, "{case}");
 }
+
+/// Each of the 5,000 hostnames would be a group, and there can be only 4,096.
+#[test]
+fn a_plugin_that_tells_too_many_nodes_apart_still_scores_each() {
+    struct PrefersLastNode(Reads);
+    impl ScorePlugin for PrefersLastNode {
+        fn reads(&self) -> Reads {
+            self.0.clone()
+        }
+
+        fn score(&self, _: &PodInfo, node: &NodeInfo, _: &Feasible) -> i64 {
+            100 * i64::from(node.label("kubernetes.io/hostname") == Some("node-4999"))
+        }
+    }
+    let benchmark =
+        skewhunt::bench::all().into_iter().find(|known| known.name() == "basic-5000").unwrap();
+    let hash = |reads: Reads| {
+        let registry = skewhunt::Registry::new()
+            .score_plugin("last", move |_| Ok(PrefersLastNode(reads.clone())));
+        benchmark.prepare_with(&registry, Some("plugin=last"), 3).unwrap().round().hash
+    };
+    assert_eq!(hash(Reads::nothing().label("kubernetes.io/hostname")), hash(Reads::everything()));
+}

@@ -33,7 +33,7 @@ pub enum Resize {
     New(u32),
     /// The old sets lose so many pods that are not available, and then so many more. The oldest
     /// goes first.
-    Old { unhealthy: u32, healthy: u32 },
+    Old { unhealthy: u32, others: u32 },
 }
 
 /// The old sets, added up.
@@ -59,9 +59,9 @@ pub fn sync(sets: &mut [ReplicaSet], strategy: Strategy, replicas: u32) -> bool 
     let (new, old) = sets.split_last_mut().expect("there is a set to resize");
     match resize {
         Resize::New(wanted) => new.wanted = wanted,
-        Resize::Old { unhealthy, healthy } => {
+        Resize::Old { unhealthy, others } => {
             shrink(old, unhealthy, ReplicaSet::unhealthy);
-            shrink(old, healthy, |set| set.wanted);
+            shrink(old, others, |set| set.wanted);
         }
     }
     true
@@ -93,7 +93,7 @@ pub fn next_resize(sets: &[ReplicaSet], strategy: Strategy, replicas: u32) -> Op
     }
     if strategy == Strategy::Recreate {
         if old.wanted > 0 {
-            return Some(Resize::Old { unhealthy: 0, healthy: old.wanted });
+            return Some(Resize::Old { unhealthy: 0, others: old.wanted });
         }
         return resize_new(replicas).filter(|_| old.pods == 0);
     }
@@ -108,8 +108,8 @@ fn shrink_old(old: &OldSets, new: &ReplicaSet, fewest_available: u32) -> Option<
     let allowed = (old.wanted + new.available).saturating_sub(fewest_available);
     let unhealthy = allowed.min(old.unhealthy);
     let spare = (old.available + new.available).saturating_sub(fewest_available);
-    let healthy = spare.min(old.wanted - unhealthy);
-    (allowed > 0 && unhealthy + healthy > 0).then_some(Resize::Old { unhealthy, healthy })
+    let others = spare.min(old.wanted - unhealthy);
+    (allowed > 0 && unhealthy + others > 0).then_some(Resize::Old { unhealthy, others })
 }
 
 /// A change of `spec.replicas`. In the middle of a rollout the ReplicaSets grow or shrink in

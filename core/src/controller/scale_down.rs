@@ -142,17 +142,16 @@ impl Sorter<'_> {
         draw(group, count, chooser);
     }
 
-    /// The keys of the rules up to [`Rule::ReadyLater`], as one number that compares at once.
+    /// The keys of the rules up to [`Rule::ReadyLater`], as two numbers that compare quickly.
     #[inline]
-    fn first_keys(&self, pod: &Replica) -> u128 {
+    fn first_keys(&self, pod: &Replica) -> (u64, i64) {
         const CROWD_BITS: u32 = 28;
         let standing =
             u64::from(pod.node.is_some()) << 3 | (pod.phase as u64) << 1 | u64::from(pod.ready);
         let cost = u64::from(self.cost(pod).abs_diff(i32::MIN));
         let room = ((1 << CROWD_BITS) - 1u64).saturating_sub(pod.colocated.into());
         let before_age = (standing << u32::BITS | cost) << CROWD_BITS | room;
-        u128::from(before_age) << u64::BITS
-            | u128::from(self.age(pod.ready_since).abs_diff(i64::MIN))
+        (before_age, self.age(pod.ready_since))
     }
 
     /// The rule that put a victim before the survivor that came closest to going instead.

@@ -13,7 +13,11 @@ impl Labels {
         self.iter().find(|&(name, _)| name == key).map(|(_, value)| value)
     }
 
+    #[inline]
     pub fn set(&mut self, key: Sym, value: Sym) {
+        if self.0.last().is_none_or(|&(last, _)| last < key) {
+            return self.0.push((key, value));
+        }
         match self.0.binary_search_by_key(&key, |&(name, _)| name) {
             Ok(at) => self.0[at].1 = value,
             Err(at) => self.0.insert(at, (key, value)),

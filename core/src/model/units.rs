@@ -37,7 +37,11 @@ impl Resources {
         self.iter().find(|&(name, _)| name == resource).map(|(_, amount)| amount)
     }
 
+    #[inline]
     pub fn set(&mut self, resource: Sym, amount: Amount) {
+        if self.0.last().is_none_or(|&(last, _)| last < resource) {
+            return self.0.push((resource, amount));
+        }
         match self.0.binary_search_by_key(&resource, |&(name, _)| name) {
             Ok(at) => self.0[at].1 = amount,
             Err(at) => self.0.insert(at, (resource, amount)),

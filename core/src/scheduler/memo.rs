@@ -104,7 +104,7 @@ impl Memo {
     }
 
     /// Puts a change in the backlog.
-    #[inline]
+    #[inline(always)]
     pub fn note_pods(&mut self, class: ClassId, node: NodeId, change: PodChange) {
         let hash = self.node_hashes[node.index()];
         let layout = &mut self.classes[class.index()];
@@ -141,7 +141,7 @@ impl Memo {
     }
 
     /// `plan` is the place of the offer's plan. `None` where the cycle reads what no key covers.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, offer: Offer, plan: usize) -> Option<CycleKey> {
         if !self.is_on {
             return None;

@@ -14,7 +14,8 @@ use crate::index::{Pool, refill};
 
 /// Over all the states of one level, which bounds the memory.
 const MAX_PODS_HELD: usize = 500_000;
-/// Few states are done with in fewer, so an enumeration gives up once its budget has not so many left.
+/// A state takes about this many more to reach its ends, at the least. An enumeration gives up once
+/// its budget has fewer left for each.
 const ACTIONS_A_STATE: u64 = 10;
 
 #[derive(Debug, Default)]

@@ -102,12 +102,21 @@ pub trait Observer {
         false
     }
 
+    /// Whether any event is worth working out.
+    fn listens(&self) -> bool {
+        true
+    }
+
     fn event(&mut self, _at: Time, _event: Event) {}
     fn cycle_started(&mut self) {}
     fn cycle_ended(&mut self) {}
 }
 
-impl Observer for () {}
+impl Observer for () {
+    fn listens(&self) -> bool {
+        false
+    }
+}
 
 /// A closure hears everything.
 impl<F: FnMut(Time, Event)> Observer for F {

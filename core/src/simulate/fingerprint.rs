@@ -17,6 +17,9 @@ use crate::model::{
     VolumeReach,
 };
 
+/// Sets the hash of a pod that stays apart from every other on its node.
+const STAYS: u64 = u64::MAX;
+
 fn hash(value: impl Hash) -> u64 {
     mix(FxBuildHasher.hash_one(value))
 }
@@ -174,7 +177,7 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         let pod_hash = of_pod(world, pod, history_matters);
         match pod.node {
             Some(node) if !history_matters && is_there_to_stay(world, pod) => {
-                holdings.add(node, hash(pod.class));
+                holdings.add(node, hash((STAYS, pod.class)));
                 sum = sum.wrapping_add(pod_hash);
             }
             Some(node) => holdings.add(node, pod_hash),

@@ -208,7 +208,7 @@ impl Simulation<'_> {
 
 impl Enumerator {
     /// Every way that the simulation can end, in order, with its probability. `None` if they take
-    /// more than `budget` actions or cannot be enumerated.
+    /// more than `budget` actions, or look likely to, or cannot be enumerated.
     pub fn outcomes(
         &mut self,
         simulation: &mut Simulation,

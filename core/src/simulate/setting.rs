@@ -54,8 +54,8 @@ pub(super) struct Setting {
     /// For each measured key that counts a group.
     pub members: SmallVec<[Option<Members>; 2]>,
     pub metered: bool,
-    /// Whether nothing but a plain controller and the steps removes the workload's pods, and no
-    /// meter asks which of them are Ready.
+    /// Whether only a plain controller and the steps remove the workload's pods, and no meter asks
+    /// which of them are Ready. A load is a step that may still be at work in later ones.
     pub only_steps_move_pods: bool,
     /// The keys that a spread-aware scale-down looks at, the most important first.
     pub spread_keys: SmallVec<[Sym; 4]>,

@@ -19,8 +19,6 @@ use crate::index::copy;
 use crate::model::{NodeId, Time};
 use crate::scheduler::{Nominee, Offer};
 
-pub(super) type ReplicaSets = SmallVec<[ReplicaSet; 4]>;
-
 /// A load that the autoscalers are following.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct LoadRun {
@@ -75,7 +73,7 @@ pub(super) struct RunState {
     pub next_report: Option<Time>,
     pub replicas: u32,
     /// One for each revision so far; a StatefulSet uses only their number and counts.
-    pub sets: ReplicaSets,
+    pub sets: Vec<ReplicaSet>,
     /// Of an Argo Rollout.
     pub argo: Progress,
     pub pods_created: u32,
@@ -149,7 +147,7 @@ impl RunState {
         *queue_head = other.queue_head;
         *next_report = other.next_report;
         *replicas = other.replicas;
-        *sets = other.copy_of_sets();
+        sets.clone_from(&other.sets);
         *argo = other.argo;
         *pods_created = other.pods_created;
         claims.copy_from(&other.claims);
@@ -173,7 +171,7 @@ impl RunState {
     }
 
     #[inline]
-    pub fn copy_of_sets(&self) -> ReplicaSets {
+    pub fn copy_of_sets(&self) -> SmallVec<[ReplicaSet; 4]> {
         SmallVec::from_slice(&self.sets)
     }
 
@@ -258,7 +256,7 @@ impl RunState {
     /// Whether the running counts and flags equal what the pods themselves give.
     pub fn is_sound(&self) -> bool {
         let emptied = |set: &ReplicaSet| ReplicaSet { wanted: set.wanted, ..ReplicaSet::default() };
-        let mut recounted: ReplicaSets = self.sets.iter().map(emptied).collect();
+        let mut recounted: Vec<_> = self.sets.iter().map(emptied).collect();
         for pod in &self.pods {
             count(&mut recounted, pod, 1);
         }

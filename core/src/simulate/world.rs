@@ -150,7 +150,7 @@ impl World<'_> {
         observer.event(self.state.now, Event::Created(name));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, index: usize, node: NodeId, observer: &mut impl Observer) {
         let pod = self.state.pods[index];
         self.scheduler.shift(pod.class, node, Stage::Absent, Stage::Live);

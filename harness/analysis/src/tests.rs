@@ -30,7 +30,8 @@ fn enumeration_and_sampling_agree() {
         let mut loaded = comparer.load(&trial);
         let Some(outcomes) = loaded.enumerate(Side::With, 10_000) else { continue };
         assert!((outcomes.iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-9);
-        let runs: Vec<_> = (0..RUNS).map(|run| loaded.run(Side::With, run)).collect();
+        let runs: Vec<_> =
+            (0..RUNS).map(|run| loaded.arms.with.run_from(trial.seeds(run).with)).collect();
         assert!(
             runs.iter().all(|run| outcomes.iter().any(|(outcome, _)| outcome == run)),
             "{:?}",
@@ -53,6 +54,23 @@ fn enumeration_and_sampling_agree() {
         compared > 150 && with_steps > 15,
         "{compared}, of which {with_steps} branch through steps"
     );
+}
+
+#[test]
+fn skipping_a_foregone_end_changes_no_measure() {
+    let mut comparer = Comparer::default();
+    let mut skipped = 0;
+    for trial in trials(Release::NEWEST_CONFIRMED, 1500) {
+        let (mut simulation, _) = comparer.load_one(&trial, Side::With);
+        for seed in (0..3).map(Seed) {
+            let began = simulation.actions();
+            let whole = simulation.run_from(seed);
+            let between = simulation.actions();
+            assert_eq!(simulation.measures_from(seed), whole, "{:?}", trial.with.case.steps);
+            skipped += u32::from(simulation.actions() - between + 5 < between - began);
+        }
+    }
+    assert!(skipped > 100, "only {skipped} runs were much shorter");
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Grouping {
         cells: &mut Vec<u32>,
     ) -> Option<()> {
         if self.bases.is_empty() {
-            self.find_bases(cluster, order, fixed)?;
+            self.bases = self.find_bases(cluster, order, fixed)?;
         }
         self.taken_in = cluster.journal.count(&self.regrouping_classes);
         cells.clear();
@@ -116,17 +116,17 @@ impl Grouping {
         cluster: &Cluster,
         order: &SearchOrder,
         fixed: &[Fixed],
-    ) -> Option<()> {
+    ) -> Option<Vec<u16>> {
         self.count = 0;
         self.numbers.clear();
-        self.bases.resize(fixed.len(), 0);
+        let mut bases = vec![0; fixed.len()];
         for (node, fixed) in cluster.nodes.ids().zip(fixed) {
             let key = self.base_key(cluster, node, fixed);
-            self.bases[order.position(node)] = self.number(key)?;
+            bases[order.position(node)] = self.number(key)?;
         }
         self.base_count = self.count;
         self.numbers.clear();
-        Some(())
+        Some(bases)
     }
 
     fn base_key(&self, cluster: &Cluster, node: NodeId, fixed: &Fixed) -> Key {

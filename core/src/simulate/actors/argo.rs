@@ -30,7 +30,7 @@ pub fn sync(
     observer: &mut impl Observer,
 ) {
     let state = &mut *world.state;
-    let before = state.copy_of_sets();
+    let before = deployment::sizes(state, observer);
     if deployment::sets_have_their_pods(state) {
         controller(state, rollout, strategy).sync(&mut state.sets, &mut state.argo);
     }

@@ -28,11 +28,17 @@ pub fn sync(
     chooser: &mut impl Chooser,
     observer: &mut impl Observer,
 ) {
-    let before = world.state.copy_of_sets();
+    let before = sizes(world.state, observer);
     if sets_have_their_pods(world.state) {
         deployment::sync(&mut world.state.sets, strategy, world.state.replicas);
     }
     reconcile(world, &before, chooser, observer);
+}
+
+/// What each set wants, to tell an observer of changes. Empty where none listens.
+#[inline]
+pub fn sizes(state: &RunState, observer: &impl Observer) -> Vec<u32> {
+    if observer.listens() { state.sets.iter().map(|set| set.wanted).collect() } else { Vec::new() }
 }
 
 /// After `spec.replicas` has changed from `from`.
@@ -43,7 +49,7 @@ pub fn rescale(
     chooser: &mut impl Chooser,
     observer: &mut impl Observer,
 ) {
-    let before = world.state.copy_of_sets();
+    let before = sizes(world.state, observer);
     deployment::rescale(&mut world.state.sets, strategy, from, world.state.replicas);
     reconcile(world, &before, chooser, observer);
 }
@@ -51,17 +57,16 @@ pub fn rescale(
 /// The ReplicaSet controller: brings each set to the size that it now wants.
 pub fn reconcile(
     world: &mut World,
-    before: &[ReplicaSet],
+    before: &[u32],
     chooser: &mut impl Chooser,
     observer: &mut impl Observer,
 ) {
-    for (revision, before) in (0..).zip(before) {
+    for revision in 0..=world.state.revision() {
         let ReplicaSet { wanted, active, .. } = world.state.sets[revision as usize];
-        if wanted != before.wanted {
-            observer.event(
-                world.state.now,
-                Event::Scaled { revision, from: before.wanted, to: wanted },
-            );
+        if let Some(&from) = before.get(revision as usize)
+            && from != wanted
+        {
+            observer.event(world.state.now, Event::Scaled { revision, from, to: wanted });
         }
         for _ in active..wanted {
             let number = world.state.pods_created;

@@ -105,7 +105,7 @@ fn list_reports<'a>(pods: &[TrackedPod], at: Time, buffer: &'a mut Vec<usize>) -
     &buffer[..listed]
 }
 
-#[inline]
+#[inline(always)]
 fn report(state: &mut RunState, index: usize, min_ready: Span, observer: &mut impl Observer) {
     let TrackedPod { name, status, due, .. } = state.pods[index];
     if status == PodStatus::Starting {

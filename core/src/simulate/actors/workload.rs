@@ -68,7 +68,7 @@ impl Actor for WorkloadController {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn has_own_work(world: &mut World) -> bool {
     let workload = &world.case.workload;
     match (&workload.kind, &workload.argo) {

@@ -25,7 +25,8 @@ impl Comparer {
     pub fn estimate(&mut self, trial: &Trial, measure: Measure) -> Option<Comparison> {
         let position = trial.measures().position(|other| other == measure)?;
         let mut loaded = self.load(trial);
-        let enumerated = Pair::from_fn(|side| loaded.enumerate(side, ENUMERATION_BUDGET));
+        let enumerated =
+            Pair::from_fn(|side| loaded.enumerate_if_hopeful(side, ENUMERATION_BUDGET));
         let mut observations = Observations::new(trial, &enumerated);
         let mut differences = Moments::default();
         let mut pairs = 0;

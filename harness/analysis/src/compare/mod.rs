@@ -1,9 +1,10 @@
 //! Whether one arm is worse than another: enumeration, sequential tests and verdicts.
 //!
-//! Each file uses only those before it: `sequential`, `verdict`, `observations`, `sampling`,
-//! `comparer`, `estimate`.
+//! Each file uses only those before it: `effort`, `sequential`, `verdict`, `observations`,
+//! `sampling`, `comparer`, `estimate`.
 
 pub mod comparer;
+mod effort;
 pub mod estimate;
 mod observations;
 mod sampling;

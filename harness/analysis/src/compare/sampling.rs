@@ -1,11 +1,12 @@
 //! The sequential tests of a trial's measures, and the runs that feed them.
 //!
-//! Each round has one pair of runs, which can clear a measure. While both arms are sampled and a
-//! measure looks worse, it also has unpaired runs, which can prove that.
+//! Pairs of runs can clear a measure. While both arms are sampled and a measure looks worse, a round
+//! also has unpaired runs, which can prove that.
 
 use skewhunt_core::simulate::Measures;
 use smallvec::SmallVec;
 
+use super::effort::Effort;
 use super::observations::Observations;
 use super::sequential::{FALSE_ALARM, SequentialTest, THRESHOLD, TestResult};
 use super::unpaired::UnpairedTest;
@@ -17,7 +18,10 @@ use crate::plan::{Pair, Side};
 const FIRST_PAIRS: u64 = 3;
 /// In a round.
 const UNPAIRED_RUNS: u64 = 12;
-/// Their numbers start here, so that they have seeds of their own.
+/// Whether it is worth going on is asked once in this many pairs; or runs, where only harm is sought.
+const PAIRS_BETWEEN_FORECASTS: u64 = 16;
+const RUNS_BETWEEN_FORECASTS: u64 = 32;
+/// The unpaired runs' numbers start here, so that they have seeds of their own.
 const FIRST_UNPAIRED: u64 = 1 << 41;
 
 struct MeasureTest {
@@ -29,25 +33,26 @@ struct MeasureTest {
 
 pub(super) struct MeasureTests<'a> {
     trial: &'a Trial,
-    /// A measure that has not been worse in any of this many pairs is no worse.
-    screen: Option<u64>,
+    effort: Effort,
     /// In the order of the measures. Made at the first pair, which gives the number of live pods.
     tests: SmallVec<[MeasureTest; 4]>,
     pairs: u64,
     unpaired_runs: u64,
     /// Those of them that were of the arm with.
     unpaired_runs_with: u64,
+    runs_at_last_forecast: u64,
 }
 
 impl<'a> MeasureTests<'a> {
-    pub fn new(trial: &'a Trial, screen: Option<u64>) -> Self {
+    pub fn new(trial: &'a Trial, effort: Effort) -> Self {
         MeasureTests {
             trial,
-            screen,
+            effort,
             tests: SmallVec::new(),
             pairs: 0,
             unpaired_runs: 0,
             unpaired_runs_with: 0,
+            runs_at_last_forecast: 0,
         }
     }
 
@@ -57,8 +62,8 @@ impl<'a> MeasureTests<'a> {
         observations: &mut Observations,
         mut run: impl FnMut(Side, u64) -> Measures,
     ) {
-        // A hunt needs no more pairs while one measure looks worse and no pod is Pending.
-        let needs_pair = !self.is_one_enough()
+        // To prove harm takes no pairs, but for screening out Pending where there is any.
+        let needs_pair = !self.effort.seeks_only_harm
             || observations.measures[0].with.max > 0
             || self.share_for_with(observations).is_none();
         if needs_pair {
@@ -82,7 +87,7 @@ impl<'a> MeasureTests<'a> {
     }
 
     /// An enumerated arm has none.
-    pub fn runs(&self, observations: &Observations) -> u64 {
+    fn runs(&self, observations: &Observations) -> u64 {
         sampled_arms(observations) * self.pairs + self.unpaired_runs
     }
 
@@ -130,9 +135,10 @@ impl<'a> MeasureTests<'a> {
     }
 
     fn update_verdicts(&mut self, observations: &mut Observations) {
-        let screen_is_over = self.screen.is_some_and(|pairs| self.pairs >= pairs);
+        let screen_is_over = self.effort.screen.is_some_and(|pairs| self.pairs >= pairs);
         let runs_with = self.pairs + self.unpaired_runs_with;
-        let has_seen_enough_with = self.screen.is_some_and(|runs| runs_with >= runs);
+        // Where `with` was 0 in so many runs, no pair with those runs could have been worse.
+        let has_seen_enough_with = self.effort.screen.is_some_and(|pairs| runs_with >= pairs);
         let comparable = observations.comparable().len();
         for (compared, test) in observations.measures[..comparable].iter_mut().zip(&mut self.tests)
         {
@@ -155,7 +161,7 @@ impl<'a> MeasureTests<'a> {
     /// A hunt counts cases, so one measure that is worse settles it, once Pending is known not to
     /// be.
     fn is_one_enough(&self) -> bool {
-        self.screen.is_some()
+        self.effort.screen.is_some()
     }
 
     /// Whether more runs could not change what the caller wants to know.
@@ -180,17 +186,25 @@ impl<'a> MeasureTests<'a> {
         measures.map(move |(compared, test)| test.is_worse(compared, error_rate))
     }
 
+    pub fn is_forecast_due(&self, observations: &Observations) -> bool {
+        if self.effort.seeks_only_harm {
+            self.runs(observations) >= self.runs_at_last_forecast + RUNS_BETWEEN_FORECASTS
+        } else {
+            self.pairs.is_multiple_of(PAIRS_BETWEEN_FORECASTS)
+        }
+    }
+
     /// Whether so many times the runs so far would decide none of the open measures.
     pub fn are_hopeless(&mut self, observations: &Observations, times_more: f64) -> bool {
         let runs_left = times_more * self.runs(observations) as f64;
         let pairs_left = runs_left / sampled_arms(observations) as f64;
-        // A hunt has no use for a measure that is cleared, but to count the case as decided.
-        let clearing_is_wanted = !self.is_one_enough();
+        self.runs_at_last_forecast = self.runs(observations);
+        let seeks_only_harm = self.effort.seeks_only_harm;
         let measures = observations.comparable().iter().zip(&mut self.tests);
         let mut open = measures.filter(|(compared, _)| compared.is_undecided());
         open.all(|(compared, MeasureTest { paired, unpaired, .. })| {
             let Some(unpaired) = unpaired else { return paired.is_hopeless(pairs_left) };
-            if clearing_is_wanted {
+            if !seeks_only_harm {
                 let gap = compared.gap() + paired.doubt();
                 return paired.is_hopeless(pairs_left)
                     && !unpaired.could_pass(runs_left, gap, FALSE_ALARM);

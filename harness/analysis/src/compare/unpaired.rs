@@ -20,7 +20,7 @@ const SHARES: Pair<[f64; STAKES.len()]> =
 /// Of the search for the least wealth, for a verdict and for a forecast.
 const SEARCH_STEPS: usize = 24;
 const FORECAST_STEPS: usize = 6;
-/// In the logarithm of the wealth. It covers the error of that search.
+/// In the logarithm of the wealth. It covers the error of a verdict's search.
 const MARGIN: f64 = 0.01;
 
 /// Bets that the mean of a value, which is never negative, is above some bound.

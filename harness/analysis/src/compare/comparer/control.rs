@@ -50,7 +50,7 @@ impl LoadedTrial<'_> {
         let trial = self.trial;
         let mut coins = Dice::new(trial.seed);
         let mut observations = Observations::new(trial, &Pair::default());
-        let mut tests = MeasureTests::new(trial, None);
+        let mut tests = MeasureTests::new(trial, Effort::CONTROL);
         let limit = self.actions() + Effort::CONTROL.sampling;
         let mut has_alarmed = vec![false; observations.measures.len()];
         loop {

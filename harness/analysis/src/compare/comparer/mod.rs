@@ -4,62 +4,16 @@
 pub mod control;
 
 use skewhunt_core::chooser::Dice;
-use skewhunt_core::model::{Case, Kind, Step, Strategy};
 use skewhunt_core::simulate::{Enumerator, Measures, Observer, Simulation, Simulator};
 
+pub use super::effort::Effort;
+use super::effort::has_too_many_races;
 use super::observations::Observations;
 pub use super::observations::Outcomes;
 use super::sampling::MeasureTests;
 use super::verdict::{Certainty, Compared, Comparison, MeasureVerdict, reaches_threshold};
 use crate::plan::trial::{Arm, Measure, Trial};
 use crate::plan::{Pair, Side};
-
-/// Sampling asks whether it is worth going on once in this many runs.
-const RUNS_BETWEEN_FORECASTS: u64 = 32;
-
-/// Budgets, in simulated actions, so that a verdict never depends on the machine.
-#[derive(Clone, Copy, Debug)]
-pub struct Effort {
-    /// For enumerating each arm before any sampling.
-    pub first_enumeration: u64,
-    pub sampling: u64,
-    /// For enumerating an arm after all, where sampling left a measure open or found it always
-    /// worse.
-    pub last_enumeration: u64,
-    /// For the close calls that [`Comparer::decide`] goes on with.
-    pub settling: u64,
-    /// A measure that has not been worse in any of this many pairs is screened out.
-    pub screen: Option<u64>,
-}
-
-impl Effort {
-    pub const HUNT: Effort = Effort {
-        first_enumeration: 400,
-        sampling: 100_000,
-        last_enumeration: 10_000,
-        settling: 4_000_000,
-        screen: Some(16),
-    };
-    /// For each case of a blind hunt. It leaves undecided the one violation in 40 that is dearest
-    /// to prove, which would double the time.
-    pub const BLIND: Effort = Effort {
-        first_enumeration: 1_000,
-        sampling: 18_000,
-        last_enumeration: 2_000,
-        ..Effort::HUNT
-    };
-    pub const CHECK: Effort = Effort {
-        first_enumeration: 3_000,
-        sampling: 2_000_000,
-        last_enumeration: 300_000,
-        settling: 4_000_000,
-        screen: None,
-    };
-    /// For steps on a sample cluster whose skew can raise no more than a warning.
-    pub const ASIDE: Effort = Effort { screen: None, ..Effort::HUNT };
-    pub const CONTROL: Effort =
-        Effort { first_enumeration: 0, last_enumeration: 0, screen: None, ..Effort::HUNT };
-}
 
 /// Buffers for comparing, kept from one trial to the next.
 #[derive(Debug, Default)]
@@ -145,10 +99,15 @@ impl LoadedTrial<'_> {
     }
 
     pub fn enumerate(&mut self, side: Side, budget: u64) -> Option<Outcomes> {
-        if budget < fewest_actions_to_enumerate(&self.trial.arm(side).case) {
+        self.enumerator.outcomes(&mut self.arms[side], budget)
+    }
+
+    /// The same, but it does not try where that would most likely be in vain.
+    pub(super) fn enumerate_if_hopeful(&mut self, side: Side, budget: u64) -> Option<Outcomes> {
+        if has_too_many_races(&self.trial.arm(side).case, budget) {
             return None;
         }
-        self.enumerator.outcomes(&mut self.arms[side], budget)
+        self.enumerate(side, budget)
     }
 
     pub fn actions(&self) -> u64 {
@@ -156,14 +115,16 @@ impl LoadedTrial<'_> {
     }
 
     pub fn compare(&mut self, effort: Effort) -> Comparison {
-        let mut enumerated = Pair::from_fn(|side| self.enumerate(side, effort.first_enumeration));
+        let enumerate =
+            if effort.seeks_only_harm { Self::enumerate_if_hopeful } else { Self::enumerate };
+        let mut enumerated = Pair::from_fn(|side| enumerate(self, side, effort.first_enumeration));
         let comparison = self.compare_given(&enumerated, effort);
         if !enumeration_could_say_more(&comparison) {
             return comparison;
         }
         for side in Side::BOTH {
             if enumerated[side].is_none() {
-                enumerated[side] = self.enumerate(side, effort.last_enumeration);
+                enumerated[side] = enumerate(self, side, effort.last_enumeration);
             }
             if enumerated[side].is_none() {
                 return comparison;
@@ -188,8 +149,7 @@ impl LoadedTrial<'_> {
     /// them.
     fn sample(&mut self, observations: &mut Observations, effort: Effort) {
         let actions_before = self.actions();
-        let mut tests = MeasureTests::new(self.trial, effort.screen);
-        let mut next_forecast = RUNS_BETWEEN_FORECASTS;
+        let mut tests = MeasureTests::new(self.trial, effort);
         loop {
             tests.play_round(observations, |side, run| self.run(side, run));
             let spent = self.actions() - actions_before;
@@ -197,23 +157,11 @@ impl LoadedTrial<'_> {
                 return;
             }
             let times_more = (effort.sampling - spent) as f64 / spent as f64;
-            let runs = tests.runs(observations);
-            if runs >= next_forecast {
-                next_forecast = runs + RUNS_BETWEEN_FORECASTS;
-                if tests.are_hopeless(observations, times_more) {
-                    return;
-                }
+            if tests.is_forecast_due(observations) && tests.are_hopeless(observations, times_more) {
+                return;
             }
         }
     }
-}
-
-/// The races of a rolling update take about this many, unless it stalls at once.
-fn fewest_actions_to_enumerate(case: &Case) -> u64 {
-    let rolls = matches!(case.workload.kind, Kind::Deployment(Strategy::Rolling { .. }))
-        && case.steps.contains(&Step::Rollout);
-    let replicas = u64::from(case.workload.replicas);
-    if rolls { (16 * replicas.pow(3)).min(Effort::CHECK.first_enumeration) } else { 0 }
 }
 
 /// It could make a likely harm certain, or decide a trial in which sampling found no harm.

@@ -1,0 +1,60 @@
+//! How much work a comparison may do.
+
+use skewhunt_core::model::{Case, Kind, Step, Strategy};
+
+/// Budgets, in simulated actions, so that a verdict never depends on the machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// For enumerating each arm before any sampling.
+    pub first_enumeration: u64,
+    pub sampling: u64,
+    /// For enumerating an arm after all, where sampling left a measure open or found it always
+    /// worse.
+    pub last_enumeration: u64,
+    /// For the close calls that `Comparer::decide` goes on with.
+    pub settling: u64,
+    /// A measure that has not been worse in any of this many pairs is screened out.
+    pub screen: Option<u64>,
+    /// Whether to stop as soon as no harm can be proved, though a measure could still be cleared.
+    pub seeks_only_harm: bool,
+}
+
+impl Effort {
+    pub const HUNT: Effort = Effort {
+        first_enumeration: 400,
+        sampling: 100_000,
+        last_enumeration: 10_000,
+        settling: 4_000_000,
+        screen: Some(16),
+        seeks_only_harm: false,
+    };
+    /// For each case of a blind hunt. It leaves undecided the one violation in 40 that is dearest
+    /// to prove.
+    pub const BLIND: Effort = Effort {
+        first_enumeration: 1_000,
+        sampling: 18_000,
+        last_enumeration: 2_000,
+        seeks_only_harm: true,
+        ..Effort::HUNT
+    };
+    pub const CHECK: Effort = Effort {
+        first_enumeration: 3_000,
+        sampling: 2_000_000,
+        last_enumeration: 300_000,
+        settling: 4_000_000,
+        screen: None,
+        seeks_only_harm: false,
+    };
+    /// For steps on a sample cluster whose skew can raise no more than a warning.
+    pub const ASIDE: Effort = Effort { screen: None, ..Effort::HUNT };
+    pub const CONTROL: Effort =
+        Effort { first_enumeration: 0, last_enumeration: 0, screen: None, ..Effort::HUNT };
+}
+
+/// Whether a rolling update's races make an enumeration hopeless. They take about 16 actions for the
+/// cube of the replicas, unless it stalls at once.
+pub(super) fn has_too_many_races(case: &Case, budget: u64) -> bool {
+    matches!(case.workload.kind, Kind::Deployment(Strategy::Rolling { .. }))
+        && case.steps.contains(&Step::Rollout)
+        && u64::from(case.workload.replicas).saturating_pow(3) > budget / 16
+}
