@@ -143,7 +143,7 @@ impl Sorter<'_> {
     }
 
     /// The keys of the rules up to [`Rule::ReadyLater`], as two numbers that compare quickly.
-    #[inline]
+    #[inline(always)]
     fn first_keys(&self, pod: &Replica) -> (u64, i64) {
         const CROWD_BITS: u32 = 28;
         let standing =

@@ -349,6 +349,7 @@ impl Scheduler {
         self.rows.iter().map(|row| row.ties as usize).sum()
     }
 
+    #[inline(always)]
     fn tied_node(&mut self, class: ClassId, start: usize, tie: usize) -> NodeId {
         let view = &mut self.plans[self.plan_of[class.index()]].view;
         if !view.is_grouped() {

@@ -194,7 +194,7 @@ impl View {
     }
 
     /// The position of the `skip`th node with this cell, going round from `start`.
-    #[inline]
+    #[inline(always)]
     pub(in crate::scheduler) fn find(&mut self, cell: u32, start: usize, skip: u32) -> usize {
         let group = &mut self.groups[group_of(cell)];
         let is_worth_an_index =
