@@ -22,6 +22,8 @@ mod relations;
 mod sampling;
 mod score;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod usual;
 mod view;
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use skewhunt_analysis::campaign::PropertyHunter;
-use skewhunt_analysis::campaign::guided::is_worth_following;
+use skewhunt_analysis::campaign::guided::is_drawn;
 use skewhunt_analysis::compare::comparer::worse_measures;
 use skewhunt_analysis::diagnose::cause::{Basis, Cause};
 use skewhunt_analysis::diagnose::oracle::Oracle;
@@ -17,6 +17,9 @@ use skewhunt_input::plugins::Plugins;
 use skewhunt_input::variant::Variant;
 
 use super::FuzzFailure;
+
+/// An input whose screening takes no more actions than this is always followed up.
+const FEW_ACTIONS: u64 = 28;
 
 #[derive(Debug)]
 pub struct InvariantTarget {
@@ -118,7 +121,7 @@ impl InvariantTarget {
         let any_fails = self.strict || self.against.is_some();
         let mut loaded = oracle.comparer.load(trial);
         let runs = loaded.screen();
-        if !any_fails && !is_worth_following(loaded.actions(), lot) {
+        if !any_fails && !is_drawn(loaded.actions(), FEW_ACTIONS, lot) {
             return None;
         }
         let measure = worse_measures(trial, &runs).find(|&measure| {

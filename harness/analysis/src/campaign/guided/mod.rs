@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use skewhunt_core::chooser::Dice;
 
 pub use pool::GenomePool;
-pub use scout::is_worth_following;
+pub use scout::is_drawn;
 
 use super::example::{Shrinking, write_examples_of};
 use super::kinds;
@@ -147,7 +147,7 @@ impl Knowledge {
         let signals = scout::signals(Needs::of(&trial.with.case), &runs);
         let new_signals = signals.filter(|signal| !self.signals.contains(signal)).collect();
         let mut finding = None;
-        if is_wanted || is_worth_following(actions, seed.0) {
+        if is_wanted || scout::is_worth_following(actions, seed.0) {
             finding = scout::new_finding(&mut worker.oracle, &self.kinds, &trial, &runs);
         }
         let outcome = finding.as_ref().map_or(0, |example| example.kind.needs.count().into());

@@ -30,8 +30,8 @@ pub fn is_worth_following(screening_actions: u64, lot: u64) -> bool {
     is_drawn(screening_actions, FEW_ACTIONS, lot)
 }
 
-/// Always up to the `usual` cost, and then as its inverse square.
-fn is_drawn(cost: u64, usual: u64, lot: u64) -> bool {
+/// Whether work is to be done: always up to the `usual` cost, and then as its inverse square.
+pub fn is_drawn(cost: u64, usual: u64, lot: u64) -> bool {
     let dearness = cost.saturating_pow(2).div_ceil(usual.pow(2));
     mix(lot).is_multiple_of(dearness.max(1))
 }
