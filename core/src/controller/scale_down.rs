@@ -125,7 +125,16 @@ impl Sorter<'_> {
 
     /// Moves `count` victims to the front.
     pub fn choose(&self, pods: &mut [Replica], count: usize, chooser: &mut impl Chooser) {
-        let (group, count) = narrow(pods, count, |pod| self.first_keys(pod));
+        let (group, count) = narrow(pods, count, |pod| {
+            (
+                pod.node.is_some(),
+                pod.phase,
+                pod.ready,
+                self.cost(pod),
+                Reverse(pod.colocated),
+                self.age(pod.ready_since),
+            )
+        });
         if group.iter().any(|pod| pod.ready_since != group[0].ready_since) {
             return self.sort_by_pairs(group, chooser);
         }
@@ -140,18 +149,6 @@ impl Sorter<'_> {
             return self.sort_by_pairs(group, chooser);
         }
         draw(group, count, chooser);
-    }
-
-    /// The keys of the rules up to [`Rule::ReadyLater`], as two numbers that compare quickly.
-    #[inline(always)]
-    fn first_keys(&self, pod: &Replica) -> (u64, i64) {
-        const CROWD_BITS: u32 = 28;
-        let standing =
-            u64::from(pod.node.is_some()) << 3 | (pod.phase as u64) << 1 | u64::from(pod.ready);
-        let cost = u64::from(self.cost(pod).abs_diff(i32::MIN));
-        let room = ((1 << CROWD_BITS) - 1u64).saturating_sub(pod.colocated.into());
-        let before_age = (standing << u32::BITS | cost) << CROWD_BITS | room;
-        (before_age, self.age(pod.ready_since))
     }
 
     /// The rule that put a victim before the survivor that came closest to going instead.
