@@ -125,16 +125,11 @@ impl Sorter<'_> {
 
     /// Moves `count` victims to the front.
     pub fn choose(&self, pods: &mut [Replica], count: usize, chooser: &mut impl Chooser) {
-        let (group, count) = narrow(pods, count, |pod| {
-            (
-                pod.node.is_some(),
-                pod.phase,
-                pod.ready,
-                self.cost(pod),
-                Reverse(pod.colocated),
-                self.age(pod.ready_since),
-            )
-        });
+        let (group, count) = if pods.len() <= FEW_PODS {
+            narrow(pods, count, |pod| pack(self.first_keys(pod)))
+        } else {
+            narrow(pods, count, |pod| self.first_keys(pod))
+        };
         if group.iter().any(|pod| pod.ready_since != group[0].ready_since) {
             return self.sort_by_pairs(group, chooser);
         }
@@ -149,6 +144,18 @@ impl Sorter<'_> {
             return self.sort_by_pairs(group, chooser);
         }
         draw(group, count, chooser);
+    }
+
+    #[inline(always)]
+    fn first_keys(&self, pod: &Replica) -> FirstKeys {
+        (
+            pod.node.is_some(),
+            pod.phase,
+            pod.ready,
+            self.cost(pod),
+            Reverse(pod.colocated),
+            self.age(pod.ready_since),
+        )
     }
 
     /// The rule that put a victim before the survivor that came closest to going instead.
@@ -187,6 +194,19 @@ impl Sorter<'_> {
             sink(&mut pods[..end], 0);
         }
     }
+}
+
+/// The keys of the rules up to [`Rule::ReadyLater`].
+type FirstKeys = (bool, Phase, bool, i32, Reverse<u32>, i64);
+
+/// In the same order. It is dearer to make and quicker to compare, which suits [`narrow_few`].
+#[inline(always)]
+fn pack((is_bound, phase, ready, cost, Reverse(colocated), age): FirstKeys) -> (u64, i64) {
+    const CROWD_BITS: u32 = 28;
+    let standing = u64::from(is_bound) << 3 | (phase as u64) << 1 | u64::from(ready);
+    let cost = u64::from(cost.abs_diff(i32::MIN));
+    let room = ((1 << CROWD_BITS) - 1u64).saturating_sub(colocated.into());
+    ((standing << u32::BITS | cost) << CROWD_BITS | room, age)
 }
 
 /// Puts the pods below the cut's key first and those above it last. Returns those that share it,
