@@ -1,8 +1,11 @@
 //! Every random choice goes through a [`Chooser`], so that one engine can sample runs or enumerate
 //! them.
 
+use std::hash::{BuildHasher, Hash};
+
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rustc_hash::FxBuildHasher;
 
 /// Where a pod's UID falls among the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,11 +38,17 @@ impl Seed {
 }
 
 /// SplitMix64's output function: a bijection in which every input bit moves every output bit.
-pub fn mix(value: u64) -> u64 {
+pub const fn mix(value: u64) -> u64 {
     let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ value >> 31
+}
+
+/// So well mixed that a sum of such hashes can stand for a multiset.
+#[inline]
+pub(crate) fn hash(value: impl Hash) -> u64 {
+    mix(FxBuildHasher.hash_one(value))
 }
 
 /// Chooses at random from a seed.

@@ -23,13 +23,11 @@ pub use stage::Stage;
 pub(crate) use tally::{Standing, Tally, TallyId};
 pub(crate) use topology::{DomainId, Topologies, Topology, TopologyId};
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::chooser::mix;
+use crate::chooser::hash;
 use crate::index::Pool;
 use crate::model::{NodeId, Sym};
 use crate::rules::{Canary, Rules};
@@ -160,14 +158,14 @@ impl Cluster {
     /// On the node table, and on the tallies with these numbers.
     pub fn footprint(&self, class: ClassId, tallies: Range<usize>) -> Footprint {
         let Class { holds, floored, feeds } = &self.classes[class.index()];
-        let resources = mix(FxBuildHasher.hash_one((&holds[..], floored)));
+        let resources = hash((&holds[..], floored));
         let mut footprint = Footprint { holding: resources, live: 0 };
         for feed in feeds.iter().filter(|feed| tallies.contains(&feed.tally.index())) {
             let part = match self.tally(feed.tally).counts {
                 Counts::Live => &mut footprint.live,
                 Counts::LiveAndTerminating => &mut footprint.holding,
             };
-            *part = part.wrapping_add(mix(FxBuildHasher.hash_one((feed.tally, feed.weight))));
+            *part = part.wrapping_add(hash((feed.tally, feed.weight)));
         }
         footprint
     }

@@ -56,15 +56,22 @@ impl ReplicaSet {
 #[inline]
 pub fn sync(sets: &mut [ReplicaSet], strategy: Strategy, replicas: u32) -> bool {
     let Some(resize) = next_resize(sets, strategy, replicas) else { return false };
-    let (new, old) = sets.split_last_mut().expect("there is a set to resize");
-    match resize {
-        Resize::New(wanted) => new.wanted = wanted,
-        Resize::Old { unhealthy, others } => {
-            shrink(old, unhealthy, ReplicaSet::unhealthy);
-            shrink(old, others, |set| set.wanted);
+    resize.apply(sets);
+    true
+}
+
+impl Resize {
+    #[inline]
+    pub fn apply(self, sets: &mut [ReplicaSet]) {
+        let (new, old) = sets.split_last_mut().expect("there is a set to resize");
+        match self {
+            Resize::New(wanted) => new.wanted = wanted,
+            Resize::Old { unhealthy, others } => {
+                shrink(old, unhealthy, ReplicaSet::unhealthy);
+                shrink(old, others, |set| set.wanted);
+            }
         }
     }
-    true
 }
 
 #[inline]

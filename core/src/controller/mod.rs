@@ -9,5 +9,6 @@ pub mod metric;
 pub mod orders;
 pub mod scale_down;
 mod scale_events;
+mod selection;
 pub mod snapshot;
 pub mod stateful_set;

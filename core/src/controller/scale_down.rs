@@ -6,13 +6,11 @@
 
 use std::cmp::{Ordering, Reverse};
 
+use super::selection::{FEW, differ, draw, heap_sort, narrow, narrow_few};
 use crate::chooser::{Chooser, Uid};
 use crate::model::{NodeId, Phase, Time};
 use crate::release::Quirk;
 use crate::rules::{Canary, Rules};
-
-/// Among so many, finding the lowest key again and again beats a selection.
-const FEW_PODS: usize = 16;
 
 /// An active pod of the ReplicaSet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -125,23 +123,33 @@ impl Sorter<'_> {
 
     /// Moves `count` victims to the front.
     pub fn choose(&self, pods: &mut [Replica], count: usize, chooser: &mut impl Chooser) {
-        let (group, count) = if pods.len() <= FEW_PODS {
-            narrow(pods, count, |pod| pack(self.first_keys(pod)))
+        self.choose_among(pods, |&pod| pod, count, chooser);
+    }
+
+    /// The same for whatever stands for the pods. Only what a rule reads of a `replica` is then
+    /// worked out.
+    #[inline]
+    pub(crate) fn choose_among<T>(
+        &self,
+        pods: &mut [T],
+        replica: impl Fn(&T) -> Replica,
+        count: usize,
+        chooser: &mut impl Chooser,
+    ) {
+        let (mut group, mut count) = if pods.len() <= FEW {
+            narrow_few(pods, count, |pod| pack(self.first_keys(&replica(pod))))
         } else {
-            narrow(pods, count, |pod| self.first_keys(pod))
+            narrow(pods, count, |pod| self.first_keys(&replica(pod)))
         };
-        if group.iter().any(|pod| pod.ready_since != group[0].ready_since) {
-            return self.sort_by_pairs(group, chooser);
+        if differ(group, |pod| replica(pod).ready_since) {
+            return self.sort_by_pairs(group, replica, chooser);
         }
-        let history = |pod: &Replica| (pod.restarts, pod.sidecar_restarts, pod.created);
-        if group.iter().all(|pod| history(pod) == history(&group[0])) {
-            return draw(group, count, chooser);
-        }
-        let (group, count) = narrow(group, count, |pod| {
-            (Reverse((pod.restarts, self.sidecar_restarts(pod))), self.age(pod.created))
-        });
-        if group.iter().any(|pod| pod.created != group[0].created) {
-            return self.sort_by_pairs(group, chooser);
+        let history = |pod: Replica| (pod.restarts, pod.sidecar_restarts, pod.created);
+        if differ(group, |pod| history(replica(pod))) {
+            (group, count) = narrow(group, count, |pod| self.last_keys(&replica(pod)));
+            if differ(group, |pod| replica(pod).created) {
+                return self.sort_by_pairs(group, replica, chooser);
+            }
         }
         draw(group, count, chooser);
     }
@@ -158,41 +166,31 @@ impl Sorter<'_> {
         )
     }
 
+    /// Of the rules after [`Rule::ReadyLater`].
+    fn last_keys(&self, pod: &Replica) -> (Reverse<(u32, u32)>, i64) {
+        (Reverse((pod.restarts, self.sidecar_restarts(pod))), self.age(pod.created))
+    }
+
     /// The rule that put a victim before the survivor that came closest to going instead.
     pub fn rule_for(&self, victim: &Replica, survivors: &[Replica]) -> Option<Rule> {
         survivors.iter().map(|survivor| self.compare(victim, survivor).1).max()
     }
 
-    fn sort_by_pairs(&self, pods: &mut [Replica], chooser: &mut impl Chooser) {
+    fn sort_by_pairs<T>(
+        &self,
+        pods: &mut [T],
+        replica: impl Fn(&T) -> Replica,
+        chooser: &mut impl Chooser,
+    ) {
         chooser.uids_decide();
         for last in (1..pods.len()).rev() {
             pods.swap(last, chooser.pick(last + 1));
         }
-        self.sort(pods);
+        heap_sort(pods, |a, b| self.compare(&replica(a), &replica(b)).0);
     }
 
-    /// A heap sort, which unlike the standard library's sorts is content with a cycle in the order.
     pub fn sort(&self, pods: &mut [Replica]) {
-        let sink = |heap: &mut [Replica], mut parent: usize| {
-            while let Some(left) = heap.get(2 * parent + 1) {
-                let right_is_later = heap
-                    .get(2 * parent + 2)
-                    .is_some_and(|right| self.compare(left, right).0.is_lt());
-                let child = 2 * parent + 1 + usize::from(right_is_later);
-                if self.compare(&heap[parent], &heap[child]).0.is_ge() {
-                    break;
-                }
-                heap.swap(parent, child);
-                parent = child;
-            }
-        };
-        for parent in (0..pods.len() / 2).rev() {
-            sink(pods, parent);
-        }
-        for end in (1..pods.len()).rev() {
-            pods.swap(0, end);
-            sink(&mut pods[..end], 0);
-        }
+        heap_sort(pods, |a, b| self.compare(a, b).0);
     }
 }
 
@@ -207,83 +205,6 @@ fn pack((is_bound, phase, ready, cost, Reverse(colocated), age): FirstKeys) -> (
     let cost = u64::from(cost.abs_diff(i32::MIN));
     let room = ((1 << CROWD_BITS) - 1u64).saturating_sub(colocated.into());
     ((standing << u32::BITS | cost) << CROWD_BITS | room, age)
-}
-
-/// Puts the pods below the cut's key first and those above it last. Returns those that share it,
-/// unless the cut falls cleanly, and how many of them must go.
-fn narrow<K: Ord + Copy + Default>(
-    pods: &mut [Replica],
-    count: usize,
-    key: impl Fn(&Replica) -> K,
-) -> (&mut [Replica], usize) {
-    if count == 0 || count >= pods.len() {
-        return (&mut [], 0);
-    }
-    if pods.len() <= FEW_PODS {
-        return narrow_few(pods, count, key);
-    }
-    let cut = key(pods.select_nth_unstable_by_key(count, &key).1);
-    let (front, back) = pods.split_at_mut(count);
-    let start = partition(front, |pod| key(pod) < cut);
-    if start == count {
-        return (&mut [], 0);
-    }
-    let end = count + partition(back, |pod| key(pod) == cut);
-    (&mut pods[start..end], count - start)
-}
-
-/// The same, with each key worked out once.
-fn narrow_few<K: Ord + Copy + Default>(
-    pods: &mut [Replica],
-    count: usize,
-    key: impl Fn(&Replica) -> K,
-) -> (&mut [Replica], usize) {
-    let mut keys = [K::default(); FEW_PODS];
-    let keys = &mut keys[..pods.len()];
-    for (place, pod) in keys.iter_mut().zip(&*pods) {
-        *place = key(pod);
-    }
-    let mut end = 0;
-    loop {
-        let start = end;
-        let lowest = keys[start..].iter().copied().fold(keys[start], K::min);
-        for index in start..keys.len() {
-            if keys[index] == lowest {
-                keys.swap(end, index);
-                pods.swap(end, index);
-                end += 1;
-            }
-        }
-        if end > count {
-            return (&mut pods[start..end], count - start);
-        }
-        if end == count {
-            return (&mut [], 0);
-        }
-    }
-}
-
-/// Moves the pods that pass to the front, and counts them.
-fn partition(pods: &mut [Replica], mut passes: impl FnMut(&Replica) -> bool) -> usize {
-    let mut passed = 0;
-    for index in 0..pods.len() {
-        if passes(&pods[index]) {
-            pods.swap(passed, index);
-            passed += 1;
-        }
-    }
-    passed
-}
-
-/// Moves a uniformly drawn subset to the front, by one sequence of choices for each subset.
-fn draw(pods: &mut [Replica], mut count: usize, chooser: &mut impl Chooser) {
-    let mut left = pods.len();
-    partition(pods, |_| {
-        let taken = count > 0 && chooser.chance(count, left);
-        count -= usize::from(taken);
-        left -= 1;
-        taken
-    });
 }
 
 #[cfg(test)]

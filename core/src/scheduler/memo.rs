@@ -4,14 +4,10 @@
 //! A cycle is known by a hash of all that it reads. While the memo answers, nothing reads the
 //! cluster's tables, so the pods that come and go wait in a backlog, where most cancel out.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::node_set::NodeSet;
 use super::plan::Plan;
 use super::{Offer, VolumeTie};
-use crate::chooser::mix;
+use crate::chooser::{hash, mix};
 use crate::cluster::{ClassId, Cluster, Footprint, NodeState, PodChange};
 use crate::index::refill;
 use crate::model::NodeId;
@@ -21,6 +17,16 @@ use crate::rules::Rules;
 const MAX_CLASSES: usize = 32;
 /// A cycle has one place among so many, where it takes that of any other.
 const PLACES: usize = 1 << 12;
+
+static NODE_HASHES: [u64; NodeSet::CAPACITY] = {
+    let mut hashes = [0; NodeSet::CAPACITY];
+    let mut node = 0;
+    while node < hashes.len() {
+        hashes[node] = mix(node as u64);
+        node += 1;
+    }
+    hashes
+};
 
 /// The hash of what a cycle reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +63,6 @@ pub(super) struct Memo {
     plans_so_far: u64,
     /// The sum of the hashes of the nodes' states.
     node_states: u64,
-    node_hashes: Vec<u64>,
     classes: Vec<ClassLayout>,
     /// No pod of a class before this one has come or gone.
     first_moved: usize,
@@ -87,8 +92,6 @@ impl Memo {
             self.footprints.extend(cluster.class_ids().map(footprint));
         }
         self.backlog.resize(MAX_CLASSES, [PodChange::default(); NodeSet::CAPACITY]);
-        self.node_hashes
-            .extend((self.node_hashes.len()..NodeSet::CAPACITY).map(|at| mix(at as u64)));
         self.cycles.resize(PLACES, Default::default());
     }
 
@@ -106,18 +109,18 @@ impl Memo {
     /// Puts a change in the backlog.
     #[inline(always)]
     pub fn note_pods(&mut self, class: ClassId, node: NodeId, change: PodChange) {
-        let hash = self.node_hashes[node.index()];
+        let of_node = NODE_HASHES[node.index()];
         let layout = &mut self.classes[class.index()];
-        layout.holding = layout.holding.wrapping_add(hash.wrapping_mul(change.holding as u64));
-        layout.live = layout.live.wrapping_add(hash.wrapping_mul(change.live as u64));
+        layout.holding = layout.holding.wrapping_add(of_node.wrapping_mul(change.holding as u64));
+        layout.live = layout.live.wrapping_add(of_node.wrapping_mul(change.live as u64));
         layout.changed.insert(node);
         self.first_moved = self.first_moved.min(class.index());
         self.backlog[class.index()][node.index()] += change;
     }
 
     pub fn note_node(&mut self, node: NodeId, from: NodeState, to: NodeState) {
-        let hash = |state| mix(FxBuildHasher.hash_one((node, state)));
-        self.node_states = self.node_states.wrapping_add(hash(to)).wrapping_sub(hash(from));
+        self.node_states = self.node_states.wrapping_add(hash((node, to)));
+        self.node_states = self.node_states.wrapping_sub(hash((node, from)));
     }
 
     /// Brings the tables up to date.
@@ -152,13 +155,13 @@ impl Memo {
             Some(VolumeTie::Claims(_)) => return None,
         };
         let mut sum = self.node_states.wrapping_add(self.salts[plan]);
-        let footprints = &self.footprints[plan * self.classes.len()..];
-        for (layout, footprint) in self.classes.iter().zip(footprints).skip(self.first_moved) {
+        let footprints = &self.footprints[plan * self.classes.len() + self.first_moved..];
+        for (layout, footprint) in self.classes[self.first_moved..].iter().zip(footprints) {
             sum = sum.wrapping_add(layout.holding.wrapping_mul(footprint.holding));
             sum = sum.wrapping_add(layout.live.wrapping_mul(footprint.live));
         }
         if let Some(zone) = zone {
-            sum = sum.wrapping_add(mix(FxBuildHasher.hash_one(zone)));
+            sum = sum.wrapping_add(hash(zone));
         }
         Some(CycleKey(sum))
     }

@@ -291,6 +291,7 @@ impl Scheduler {
     }
 
     /// Brings the tables, and a class' plan, up to date.
+    #[inline(always)]
     fn prepare(&mut self, class: ClassId) {
         self.memo.catch_up(&mut self.cluster, &self.rules);
         let plan = &mut self.plans[self.plan_of[class.index()]];
@@ -328,9 +329,8 @@ impl Scheduler {
     /// Filters and scores. Leaves only the best rows, and returns how many nodes tie in them.
     fn rank(&mut self, offer: Offer) -> usize {
         let wanted = self.wanted();
-        self.memo.catch_up(&mut self.cluster, &self.rules);
+        self.prepare(offer.class);
         let plan = &mut self.plans[self.plan_of[offer.class.index()]];
-        plan.prepare(&mut self.cluster, &self.order, &self.rules, &mut self.percentages);
         debug_assert!(counts_are_sound(plan, &self.cluster, &self.order, &self.rules));
         plan.gather(offer, wanted, &self.cluster, &self.rules, &mut self.order, &mut self.rows);
         if self.rows.len() > 1 {

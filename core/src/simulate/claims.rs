@@ -105,6 +105,7 @@ impl Claims {
         self.set(a, &claims, table);
     }
 
+    #[inline]
     fn create(&mut self, ordinal: u32, table: &mut ClaimTable) {
         if self.tracking.needs_table() {
             self.set(ordinal, &table.once_created(ordinal), table);
@@ -149,7 +150,9 @@ impl Claims {
 impl World<'_> {
     #[inline]
     pub(super) fn create_claims(&mut self, ordinal: u32) {
-        self.state.claims.create(ordinal, &mut self.scheduler.cluster_mut().claims);
+        if self.state.claims.exist() {
+            self.state.claims.create(ordinal, &mut self.scheduler.cluster_mut().claims);
+        }
     }
 
     pub(super) fn bind_claims(&mut self, ordinal: u32, node: NodeId) {

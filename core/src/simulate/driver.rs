@@ -4,15 +4,17 @@ use super::actors::{
     Actor, ArgoPause, Autoscalers, Descheduler, Drain, Kubelets, NodeAutoscaler, Queue, Retries,
     WorkloadController, node_controllers,
 };
+use super::foregone::{self, Until};
 use super::odds::{self, OneIn};
 use super::world::World;
-use super::{Observer, foregone, measure, steps};
+use super::{Observer, measure, steps};
 use crate::chooser::Chooser;
 
 /// Takes one action. Returns false at the end of the case.
-#[inline]
+#[inline(always)]
 pub(super) fn advance(
     world: &mut World,
+    until: Until,
     chooser: &mut impl Chooser,
     observer: &mut impl Observer,
 ) -> bool {
@@ -20,8 +22,9 @@ pub(super) fn advance(
     if world.state.unsynced {
         world.actions += 4 * world.bulk() as u64;
     }
+    let is_foregone = |world: &mut World| until == Until::Foregone && foregone::skip_to_end(world);
     let goes_on = race(world, chooser, observer)
-        || wait(world, chooser, observer)
+        || (!is_foregone(world) && wait(world, chooser, observer))
         || steps::next(world, chooser, observer);
     if world.state.meters_are_stale {
         measure::read_meters(world);
@@ -31,7 +34,7 @@ pub(super) fn advance(
 
 /// The control plane answers a change at once. Where several of its parts could act, the odds pick
 /// one. Returns false where none has work.
-#[inline]
+#[inline(always)]
 fn race(world: &mut World, chooser: &mut impl Chooser, observer: &mut impl Observer) -> bool {
     let now = world.state.now;
     let workload = world.state.unsynced && WorkloadController::due(world).is_some();
@@ -78,9 +81,6 @@ fn race(world: &mut World, chooser: &mut impl Chooser, observer: &mut impl Obser
 /// is due.
 #[inline]
 fn wait(world: &mut World, chooser: &mut impl Chooser, observer: &mut impl Observer) -> bool {
-    if world.skips_foregone_end && foregone::skip_to_end(world) {
-        return false;
-    }
     if turn::<ArgoPause>(world, chooser, observer) {
         return true;
     }

@@ -1,10 +1,12 @@
 //! Every way that a case can end, with its exact probability.
 //!
-//! The states after n actions are found from those after n − 1, by taking each action with every
-//! sequence of choices. States with one fingerprint are merged.
+//! Each state is taken on with every sequence of choices. States with one fingerprint are merged,
+//! however they were reached, so each is taken on once.
 
 use rustc_hash::FxHashMap;
 
+use super::foregone::Until;
+use super::graph::{Graph, VertexId};
 use super::meters::Measures;
 use super::state::RunState;
 use super::world::World;
@@ -19,17 +21,20 @@ const MAX_PODS_HELD: usize = 500_000;
 const ACTIONS_A_STATE: u64 = 10;
 
 #[derive(Debug, Default)]
-struct WeightedState {
+struct OpenState {
     state: RunState,
-    probability: f64,
+    vertex: VertexId,
 }
 
 /// Use it again and again: it keeps its buffers.
 #[derive(Debug, Default)]
 pub struct Enumerator {
-    level: Pool<WeightedState>,
-    next: Pool<WeightedState>,
-    by_fingerprint: FxHashMap<u64, usize>,
+    /// The states that are being taken on, and the new ones that they lead to.
+    level: Pool<OpenState>,
+    next: Pool<OpenState>,
+    graph: Graph,
+    by_fingerprint: FxHashMap<u64, VertexId>,
+    ends: Vec<(Measures, VertexId)>,
     odometer: Odometer,
     by_node: Vec<u64>,
 }
@@ -47,74 +52,82 @@ impl Enumerator {
         fingerprint::sort_nodes_into_kinds(world);
         refill(&mut self.by_node, world.node_count(), 0);
         let limit = world.actions + budget;
-        let mut outcomes = Vec::new();
+        self.graph.clear();
+        self.by_fingerprint.clear();
+        self.ends.clear();
         self.level.clear();
+        let root = self.graph.add_vertex();
         let first = self.level.grow();
         first.state.copy_from(start);
-        first.probability = 1.0;
+        first.vertex = root;
         while !self.level.is_empty() {
             self.next.clear();
-            self.by_fingerprint.clear();
             for index in 0..self.level.len() {
-                self.expand(index, world, limit, &mut outcomes)?;
+                self.expand(index, world, limit)?;
             }
             if self.next.len() as u64 * ACTIONS_A_STATE > limit - world.actions {
                 return None;
             }
             std::mem::swap(&mut self.level, &mut self.next);
         }
-        outcomes.sort_by_key(|&(measures, _)| measures);
-        Some(outcomes)
+        self.graph.propagate(root)?;
+        self.ends.sort_unstable();
+        let ends = self.ends.iter();
+        Some(
+            ends.map(|&(measures, end)| (measures, self.graph.vertices[end].probability)).collect(),
+        )
     }
 
     /// Takes one state on in every way. `None` gives the enumeration up.
-    fn expand(
-        &mut self,
-        index: usize,
-        world: &mut World,
-        limit: u64,
-        outcomes: &mut Vec<(Measures, f64)>,
-    ) -> Option<()> {
+    fn expand(&mut self, index: usize, world: &mut World, limit: u64) -> Option<()> {
         self.odometer.restart();
+        let from = self.level[index].vertex;
         loop {
-            let from = &self.level[index];
-            world.restore(&from.state);
+            let state = &self.level[index].state;
+            world.restore(state);
             world.actions += 8 * world.bulk() as u64;
-            // Actions that involve no choice are taken in one go, up to and including the first
-            // that does.
-            let mut goes_on = driver::advance(world, &mut self.odometer, &mut ());
-            while goes_on && !self.odometer.has_chosen() && world.actions < limit {
-                goes_on = driver::advance(world, &mut self.odometer, &mut ());
-            }
-            let pods_held = self.next.len() * from.state.pods.len();
+            let goes_on = advance_past_a_choice(world, &mut self.odometer, limit);
+            let pods_held = self.next.len() * state.pods.len();
             if self.odometer.gave_up || world.actions >= limit || pods_held > MAX_PODS_HELD {
                 return None;
             }
-            let probability = from.probability * self.odometer.probability;
-            if goes_on {
-                self.reach(world, probability);
-            } else {
-                let measures = measure::measures(world);
-                match outcomes.iter_mut().find(|(known, _)| *known == measures) {
-                    Some((_, total)) => *total += probability,
-                    None => outcomes.push((measures, probability)),
-                }
-            }
+            let to = if goes_on { self.reach(world) } else { self.end(measure::measures(world)) };
+            self.graph.add_edge(from, to, self.odometer.probability);
             if !self.odometer.turn() {
                 return Some(());
             }
         }
     }
 
-    /// Adds the world's state to the next level, or merges it with its like.
-    fn reach(&mut self, world: &World, probability: f64) {
+    /// The vertex of the world's state, which joins the next level if it is new.
+    fn reach(&mut self, world: &World) -> VertexId {
         let fingerprint = fingerprint::of_state(world, &mut self.by_node);
-        let index = *self.by_fingerprint.entry(fingerprint).or_insert(self.next.len());
-        if index == self.next.len() {
+        *self.by_fingerprint.entry(fingerprint).or_insert_with(|| {
             let new = self.next.grow();
             new.state.copy_from(world.state);
-            new.probability = 0.0;
-        }
-        self.next[index].probability += probability;
+            new.vertex = self.graph.add_vertex();
+            new.vertex
+        })
     }
+
+    fn end(&mut self, measures: Measures) -> VertexId {
+        if let Some(&(_, vertex)) = self.ends.iter().find(|(known, _)| *known == measures) {
+            return vertex;
+        }
+        let vertex = self.graph.add_vertex();
+        self.ends.push((measures, vertex));
+        vertex
+    }
+}
+
+/// Takes the actions that involve no choice in one go, and then the first that does. Returns false
+/// at the end of the case.
+fn advance_past_a_choice(world: &mut World, odometer: &mut Odometer, limit: u64) -> bool {
+    let until = Until::measures_are_known(world);
+    while driver::advance(world, until, odometer, &mut ()) {
+        if odometer.has_chosen() || world.actions >= limit {
+            return true;
+        }
+    }
+    false
 }

@@ -137,6 +137,10 @@ impl Observer for AnyObserver<'_> {
         self.0.explains()
     }
 
+    fn listens(&self) -> bool {
+        self.0.listens()
+    }
+
     fn event(&mut self, at: Time, event: Event) {
         self.0.event(at, event);
     }

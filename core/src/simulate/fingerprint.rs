@@ -3,15 +3,15 @@
 //! A fingerprint is a sum over nodes, so it ignores the order of the pods and which of several
 //! interchangeable nodes holds what. It leaves out what no later step reads.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHasher};
+use rustc_hash::FxHasher;
 
-use super::pod::{OwnPod, PodStatus, TrackedPod};
+use super::pod::{OwnPod, TrackedPod};
 use super::state::{NominatedPod, RunState};
 use super::world::World;
 use super::{residents, setting};
-use crate::chooser::mix;
+use crate::chooser::{hash, mix};
 use crate::model::{
     Case, ClaimTemplate, Kind, NodeAffinity, NodeId, NodeTerm, PodSpec, Step, Storage, Supply, Sym,
     VolumeReach,
@@ -19,10 +19,6 @@ use crate::model::{
 
 /// Sets the hash of a pod that stays apart from every other on its node.
 const STAYS: u64 = u64::MAX;
-
-fn hash(value: impl Hash) -> u64 {
-    mix(FxBuildHasher.hash_one(value))
-}
 
 fn term_names_nodes(term: &NodeTerm) -> bool {
     !term.names.is_empty()
@@ -154,6 +150,7 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         nominations,
         preemptions,
         descheduler,
+        ending,
         meters,
         outcomes,
         // No case with a node autoscaler is enumerated.
@@ -163,8 +160,7 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         next_report: _,
         // This only numbers a Deployment's pods.
         pods_created: _,
-        // These only name how a step ended, which `outcomes` holds where it is wanted.
-        ending: _,
+        // This only names how a step ends.
         last_scaled: _,
         // It is false between actions.
         meters_are_stale: _,
@@ -214,7 +210,7 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
     }
     let mut hasher = FxHasher::default();
     let flags = [*draining, *unsynced, *any_parked, *may_retry].map(u8::from);
-    (sum, steps_begun, replicas, u32::from_le_bytes(flags), &sets[..], claims, rounds)
+    (sum, steps_begun, replicas, u32::from_le_bytes(flags), ending, &sets[..], claims, rounds)
         .hash(&mut hasher);
     if let Some(load) = load {
         (now, load, memories).hash(&mut hasher);
@@ -274,12 +270,14 @@ fn of_pod(world: &World, pod: &TrackedPod, history_matters: bool) -> u64 {
     if let Some(own) = pod.own() {
         if matches!(world.case.workload.kind, Kind::StatefulSet(_)) {
             own.number.hash(&mut hasher);
-        } else if history_matters || own.revision != world.state.revision() {
+        } else if !pod.is_terminating()
+            && (history_matters || own.revision != world.state.revision())
+        {
             let read_by_scale_down = (now - created, now - due, restarts, deletion_cost);
             read_by_scale_down.hash(&mut hasher);
         }
     }
-    if matches!(status, PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating) {
+    if status.awaits_report() {
         (due - now).hash(&mut hasher);
     }
     mix(hasher.finish())

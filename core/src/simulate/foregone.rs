@@ -1,14 +1,29 @@
 //! Skips the end of a run, once its measures are foregone.
 //!
 //! When the last step has bound every pod that a Deployment wants, the new pods can only turn Ready
-//! and the old ones go. Their races are a quarter of a rollout's actions, and decide nothing.
+//! and the old ones go. Their races decide nothing.
 
 use super::pod::{PodStatus, TrackedPod};
 use super::world::World;
 use crate::model::{Kind, Time};
 
-pub(super) fn may_apply(world: &World) -> bool {
-    world.setting.only_steps_move_pods && matches!(world.case.workload.kind, Kind::Deployment(_))
+/// How far a run is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Until {
+    End,
+    Foregone,
+}
+
+impl Until {
+    /// For a caller that wants only the measures.
+    pub fn measures_are_known(world: &World) -> Until {
+        let is_deployment = matches!(world.case.workload.kind, Kind::Deployment(_));
+        if world.setting.only_steps_move_pods && is_deployment {
+            Until::Foregone
+        } else {
+            Until::End
+        }
+    }
 }
 
 /// Asked while the control plane is idle. If the end is foregone, takes away the pods that would go.

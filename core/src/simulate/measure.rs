@@ -7,6 +7,7 @@ use super::pod::TrackedPod;
 use super::state::RunState;
 use super::usable::UsableDomains;
 use super::world::{Buffers, World};
+use crate::cluster::Topology;
 use crate::index::refill;
 use crate::model::{NodeId, Span};
 use crate::rules::Filter;
@@ -33,52 +34,58 @@ pub struct LivePod {
 pub(super) fn measures(world: &mut World) -> Measures {
     let mut measures = Measures::default();
     let mut updated = 0;
+    world.buffers.pod_nodes.clear();
     for pod in &world.state.pods {
         if let Some(own) = pod.own()
-            && pod.live_on().is_some()
+            && let Some(node) = pod.live_on()
         {
-            measures.live += 1;
+            world.buffers.pod_nodes.push(node);
             updated += u32::from(world.is_updated(own) && world.is_wanted(own));
         }
     }
+    let live = world.buffers.pod_nodes.len();
+    measures.live = live as u32;
     measures.preemptions = world.state.preemptions;
     measures.loops = world.state.ending == Ending::Cycle;
     measures.pending = world.state.replicas.saturating_sub(updated);
     let mut cache = std::mem::take(&mut world.buffers.usable);
     for (key, domains) in cache.get(world).keys.iter().enumerate() {
-        measures.skews[key] = skew(world, key, domains);
+        let Buffers { pod_nodes, by_node, .. } = &mut *world.buffers;
+        pod_nodes.truncate(live);
+        if let Some(Some(members)) = world.setting.members.get(key) {
+            pod_nodes.extend(members.nodes(world.state, &world.case.cluster));
+        }
+        let topology = &world.scheduler.cluster().topologies[world.setting.measured[key]];
+        measures.skews[key] = skew(pod_nodes, topology, domains, by_node);
     }
     world.buffers.usable = cache;
     measures
 }
 
-/// By the measured key at this place.
-fn skew(world: &mut World, key: usize, domains: &UsableDomains) -> u32 {
-    let topology = &world.scheduler.cluster().topologies[world.setting.measured[key]];
-    let Buffers { pod_slots, by_node: by_slot, .. } = &mut *world.buffers;
-    let own = world.state.pods.iter().filter_map(TrackedPod::live_on);
-    pod_slots.clear();
-    pod_slots.extend(own.map(|node| topology.slot(node)));
-    if let Some(Some(members)) = world.setting.members.get(key) {
-        let others = members.nodes(world.state, &world.case.cluster);
-        pod_slots.extend(others.map(|node| topology.slot(node)));
-    }
-    pod_slots.retain(|&slot| domains.slots[slot]);
-    for &slot in &*pod_slots {
-        by_slot[slot] += 1;
-    }
+/// Of pods on these nodes. `by_slot` is zero before and after.
+fn skew(
+    nodes: &[NodeId],
+    topology: &Topology,
+    domains: &UsableDomains,
+    by_slot: &mut [u32],
+) -> u32 {
+    let slots =
+        || nodes.iter().map(|&node| topology.slot(node)).filter(|&slot| domains.slots[slot]);
     let mut occupied = 0;
-    let mut fewest = u32::MAX;
     let mut most = 0;
-    for &slot in &*pod_slots {
-        let count = std::mem::take(&mut by_slot[slot]);
-        if count > 0 {
-            occupied += 1;
-            fewest = fewest.min(count);
-            most = most.max(count);
-        }
+    for slot in slots() {
+        by_slot[slot] += 1;
+        occupied += u32::from(by_slot[slot] == 1);
+        most = most.max(by_slot[slot]);
     }
-    if occupied < domains.count { most } else { most.saturating_sub(fewest) }
+    let mut fewest = 0;
+    if occupied == domains.count {
+        fewest = slots().map(|slot| by_slot[slot]).min().unwrap_or(0);
+    }
+    for slot in slots() {
+        by_slot[slot] = 0;
+    }
+    most - fewest
 }
 
 pub(super) fn layout(world: &World) -> Layout {

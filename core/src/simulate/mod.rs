@@ -16,6 +16,7 @@ mod events;
 mod fingerprint;
 mod fleet;
 mod foregone;
+mod graph;
 mod group;
 mod handle;
 mod measure;
@@ -49,6 +50,7 @@ use crate::model::{Case, Node, NodeId, Sym};
 use crate::rules::Rules;
 use crate::scheduler::Scheduler;
 use events::AnyObserver;
+use foregone::Until;
 use setting::{Extras, Setting};
 use state::RunState;
 use world::{Buffers, World};
@@ -103,15 +105,7 @@ impl Simulator {
         // The scheduler's tables hold nothing of a run yet.
         state.copy_from(&RunState::default());
         buffers.reset(scheduler.cluster().nodes.len());
-        let world = World {
-            case,
-            scheduler,
-            setting,
-            state,
-            buffers,
-            actions: 0,
-            skips_foregone_end: false,
-        };
+        let world = World { case, scheduler, setting, state, buffers, actions: 0 };
         Simulation { world, start }
     }
 }
@@ -125,31 +119,34 @@ pub struct Simulation<'a> {
 impl Simulation<'_> {
     /// Runs the case from its start to its end. The end state stays, for the methods below.
     pub fn run(&mut self, dice: &mut Dice, observer: &mut dyn Observer) -> Measures {
-        self.world.skips_foregone_end = false;
-        self.run_observed(dice, &mut AnyObserver(observer))
+        self.run_observed(Until::End, dice, &mut AnyObserver(observer))
     }
 
-    fn run_observed(&mut self, chooser: &mut Dice, observer: &mut impl Observer) -> Measures {
+    fn run_observed(
+        &mut self,
+        until: Until,
+        chooser: &mut Dice,
+        observer: &mut impl Observer,
+    ) -> Measures {
         let world = &mut self.world;
         world.restore(self.start);
         if world.scheduler.samples() {
             let start = chooser.pick(world.node_count());
             world.scheduler.set_search_start(start);
         }
-        while driver::advance(world, chooser, observer) {}
+        while driver::advance(world, until, chooser, observer) {}
         measure::measures(world)
     }
 
     /// One run that nothing observes.
     pub fn run_from(&mut self, seed: Seed) -> Measures {
-        self.world.skips_foregone_end = false;
-        self.run_observed(&mut Dice::new(seed), &mut ())
+        self.run_observed(Until::End, &mut Dice::new(seed), &mut ())
     }
 
     /// The same measures, sooner. The run may stop before its pods are Ready.
     pub fn measures_from(&mut self, seed: Seed) -> Measures {
-        self.world.skips_foregone_end = foregone::may_apply(&self.world);
-        self.run_observed(&mut Dice::new(seed), &mut ())
+        let until = Until::measures_are_known(&self.world);
+        self.run_observed(until, &mut Dice::new(seed), &mut ())
     }
 
     /// How the deployment ended, and then each step. Empty unless it was loaded with
@@ -214,7 +211,6 @@ impl Enumerator {
         simulation: &mut Simulation,
         budget: u64,
     ) -> Option<Vec<(Measures, f64)>> {
-        simulation.world.skips_foregone_end = foregone::may_apply(&simulation.world);
         self.explore(&mut simulation.world, simulation.start, budget)
     }
 }

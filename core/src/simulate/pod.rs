@@ -19,12 +19,20 @@ pub(super) enum PodStatus {
     Queued,
     /// Fitted nowhere, and waits for the cluster to change.
     Parked,
+    Ready,
     /// Bound and not Ready. With no time due, it stays so.
     Starting,
     /// Ready for less than `minReadySeconds`.
     NewlyReady,
-    Ready,
     Terminating,
+}
+
+impl PodStatus {
+    /// Whether a kubelet's report ends it. Those come last, so that this is one comparison.
+    #[inline]
+    pub fn awaits_report(self) -> bool {
+        matches!(self, PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,10 +109,7 @@ impl TrackedPod {
     /// When its kubelet next reports on it.
     #[inline]
     pub fn report_time(&self) -> Time {
-        match self.status {
-            PodStatus::Starting | PodStatus::NewlyReady | PodStatus::Terminating => self.due,
-            PodStatus::Queued | PodStatus::Parked | PodStatus::Ready => Time::NEVER,
-        }
+        if self.status.awaits_report() { self.due } else { Time::NEVER }
     }
 
     #[inline]

@@ -3,8 +3,6 @@
 //! [`RunState::copy_from`] and the fingerprint both name every field, so the compiler refuses a new
 //! one until each has been told of it.
 
-use smallvec::SmallVec;
-
 use super::PodName;
 use super::claims::Claims;
 use super::ending::{Ending, Rounds};
@@ -168,11 +166,6 @@ impl RunState {
         *meters = other.meters;
         *meters_are_stale = other.meters_are_stale;
         copy(outcomes, &other.outcomes);
-    }
-
-    #[inline]
-    pub fn copy_of_sets(&self) -> SmallVec<[ReplicaSet; 4]> {
-        SmallVec::from_slice(&self.sets)
     }
 
     /// The newest.

@@ -11,8 +11,8 @@ use super::{Event, Observer, PodName, Removal};
 use super::{outage, residents};
 use crate::chooser::Chooser;
 use crate::cluster::{NodeState, Stage};
+use crate::controller::deployment::Resize;
 use crate::controller::metric::Sample;
-use crate::controller::scale_down::Replica;
 use crate::controller::stateful_set::{self, Action, Slot};
 use crate::index::refill;
 use crate::model::{Case, Kind, Node, NodeId, PodSpec, Time, Timing};
@@ -27,13 +27,15 @@ pub(super) struct World<'a> {
     pub buffers: &'a mut Buffers,
     /// The work done so far, over all runs.
     pub actions: u64,
-    pub skips_foregone_end: bool,
 }
 
 /// Kept between actions only to save work.
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
-    pub replicas: Vec<Replica>,
+    /// The places of the pods that a scale-down order chooses from.
+    pub victims: Vec<usize>,
+    /// What a Deployment's controller has found to do.
+    pub resize: Option<Resize>,
     pub slots: Vec<Slot>,
     /// What a StatefulSet's controller has found to do.
     pub planned: Vec<Action>,
@@ -43,8 +45,8 @@ pub(super) struct Buffers {
     /// Zero between uses.
     pub by_node: Vec<u32>,
     pub by_zone: Vec<u32>,
-    /// The slots of the pods whose skew is being measured.
-    pub pod_slots: Vec<usize>,
+    /// The nodes of the pods whose skew is being measured.
+    pub pod_nodes: Vec<NodeId>,
     pub usable: UsableCache,
 }
 

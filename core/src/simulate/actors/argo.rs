@@ -1,5 +1,7 @@
 //! The Argo Rollouts controller at work.
 
+use smallvec::SmallVec;
+
 use super::{Actor, Kubelets, deployment};
 use crate::chooser::Chooser;
 use crate::controller::argo::Controller;
@@ -17,9 +19,10 @@ fn controller<'a>(
 }
 
 pub fn has_work(state: &RunState, rollout: &ArgoRollout, strategy: Strategy) -> bool {
+    let mut sets = SmallVec::<[_; 4]>::from_slice(&state.sets);
     let mut progress = state.argo;
     !deployment::sets_have_their_pods(state)
-        || controller(state, rollout, strategy).sync(&mut state.copy_of_sets(), &mut progress)
+        || controller(state, rollout, strategy).sync(&mut sets, &mut progress)
 }
 
 pub fn sync(

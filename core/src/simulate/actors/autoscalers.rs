@@ -8,7 +8,7 @@ use crate::chooser::Chooser;
 use crate::controller::autoscaler::{Controller, SYNC_PERIOD, Sync};
 use crate::controller::metric::{self, Calculator, Failure, Proposal, Reading, Sample};
 use crate::model::{Curve, Demand, Metric, Milli, RolloutStyle, Source, Span, Step, Time};
-use crate::simulate::pod::{OwnPod, TrackedPod};
+use crate::simulate::pod::OwnPod;
 use crate::simulate::state::{LoadRun, RunState};
 use crate::simulate::world::World;
 use crate::simulate::{Ending, Event, Observer};
@@ -110,13 +110,8 @@ fn sync_one(
     let rules = world.scheduler.rules();
     let shared = workload.autoscalers.len() > 1;
     let controller = Controller { autoscaler: &workload.autoscalers[index], shared, now, rules };
+    let pods = seen_pods(world);
     let state = &mut *world.state;
-    // A blue-green Rollout shows an autoscaler only the revision that has the traffic.
-    let is_blue_green =
-        workload.argo.as_ref().is_some_and(|argo| argo.style == RolloutStyle::BlueGreen);
-    let is_seen = |own: OwnPod| !is_blue_green || own.revision as usize == state.argo.stable;
-    let pods =
-        state.pods.iter().filter(|pod| pod.own().is_some_and(is_seen) && !pod.is_terminating());
     let sync = controller.sync(state.replicas, &mut state.memories[index], |calculator| {
         let request = metric::request(calculator.metric, &workload.template, rules);
         let Some(total) = curve.demand(now - began, calculator.metric, request) else {
@@ -126,33 +121,47 @@ fn sync_one(
                 Failure::NoSamples
             });
         };
-        propose(calculator, total, request, pods.clone(), &mut world.buffers.samples)
+        propose(calculator, total, request, pods, &mut world.buffers.samples)
     });
     (sync, controller.horizon())
 }
 
-fn propose<'a>(
+#[derive(Clone, Copy, Debug, Default)]
+struct SeenPods {
+    active: u32,
+    ready: u32,
+}
+
+fn seen_pods(world: &World) -> SeenPods {
+    // A blue-green Rollout shows an autoscaler only the revision that has the traffic.
+    let argo = world.case.workload.argo.as_ref();
+    let is_blue_green = argo.is_some_and(|argo| argo.style == RolloutStyle::BlueGreen);
+    let is_seen = |own: OwnPod| !is_blue_green || own.revision as usize == world.state.argo.stable;
+    let mut seen = SeenPods::default();
+    for pod in world.state.pods.iter().filter(|pod| pod.own().is_some_and(is_seen)) {
+        seen.active += u32::from(!pod.is_terminating());
+        seen.ready += u32::from(pod.is_ready());
+    }
+    seen
+}
+
+fn propose(
     calculator: &Calculator,
     total: Milli,
     request: Option<Milli>,
-    active: impl Iterator<Item = &'a TrackedPod> + Clone,
+    SeenPods { active, ready }: SeenPods,
     samples: &mut Vec<Sample>,
 ) -> Result<Proposal, Failure> {
-    let ready = active.clone().filter(|pod| pod.is_ready()).count() as i64;
     if calculator.metric.source == Source::Shared {
-        return Ok(calculator.from_total(total, ready as u32, active.count() as u32));
+        return Ok(calculator.from_total(total, ready, active));
     }
+    // Each Ready pod gets an equal part, and the first ones the remainder.
+    let part = total.0.checked_div(ready.into()).unwrap_or(0);
+    let remainder = total.0.checked_rem(ready.into()).unwrap_or(0);
+    let using = |usage| Sample { reading: Reading::Usage(Milli(usage)), request };
     samples.clear();
-    let mut served = 0;
-    for pod in active {
-        let mut reading = Reading::Unready;
-        if pod.is_ready() {
-            // Each Ready pod gets an equal part, and the first ones the remainder.
-            reading = Reading::Usage(Milli(total.0 / ready + i64::from(served < total.0 % ready)));
-            served += 1;
-        }
-        samples.push(Sample { reading, request });
-    }
+    samples.extend((0..i64::from(ready)).map(|pod| using(part + i64::from(pod < remainder))));
+    samples.resize(active as usize, Sample { reading: Reading::Unready, request });
     calculator.from_pods(samples)
 }
 

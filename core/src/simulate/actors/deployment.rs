@@ -3,7 +3,6 @@
 use super::victims;
 use crate::chooser::Chooser;
 use crate::controller::deployment::{self, ReplicaSet};
-use crate::controller::scale_down::Sorter;
 use crate::model::Strategy;
 use crate::rules::{Canary, Order};
 use crate::simulate::pod::OwnPod;
@@ -11,10 +10,16 @@ use crate::simulate::state::RunState;
 use crate::simulate::world::World;
 use crate::simulate::{Event, Observer, Removal};
 
-#[inline]
-pub fn has_work(state: &RunState, strategy: Strategy) -> bool {
-    !sets_have_their_pods(state)
-        || deployment::next_resize(&state.sets, strategy, state.replicas).is_some()
+/// Works out one sync, into the buffers. Returns whether there is anything to do.
+#[inline(always)]
+pub fn plan(world: &mut World, strategy: Strategy) -> bool {
+    let state = &*world.state;
+    if !sets_have_their_pods(state) {
+        world.buffers.resize = None;
+        return true;
+    }
+    world.buffers.resize = deployment::next_resize(&state.sets, strategy, state.replicas);
+    world.buffers.resize.is_some()
 }
 
 #[inline]
@@ -22,15 +27,11 @@ pub fn sets_have_their_pods(state: &RunState) -> bool {
     state.sets.iter().all(|set| set.wanted == set.active)
 }
 
-pub fn sync(
-    world: &mut World,
-    strategy: Strategy,
-    chooser: &mut impl Chooser,
-    observer: &mut impl Observer,
-) {
+/// Does what [`plan`] has just worked out.
+pub fn carry_out(world: &mut World, chooser: &mut impl Chooser, observer: &mut impl Observer) {
     let before = sizes(world.state, observer);
-    if sets_have_their_pods(world.state) {
-        deployment::sync(&mut world.state.sets, strategy, world.state.replicas);
+    if let Some(resize) = world.buffers.resize {
+        resize.apply(&mut world.state.sets);
     }
     reconcile(world, &before, chooser, observer);
 }
@@ -86,26 +87,24 @@ fn delete_surplus(
     chooser: &mut impl Chooser,
     observer: &mut impl Observer,
 ) {
-    victims::list(world, |pod| pod.revision == revision);
+    victims::list(world, |pod| pod.own().is_some_and(|own| own.revision == revision));
     let mut count = surplus;
     if world.rules().has_canary(Canary::ScaleDownTakesOneMore) && surplus > 1 {
-        count = world.buffers.replicas.len().min(surplus + 1);
+        count = world.buffers.victims.len().min(surplus + 1);
     }
-    victims::choose(world, count, chooser);
+    victims::choose(world, victims::is_own, count, chooser);
+    let is_upstream = matches!(world.rules().order, Order::Upstream);
+    let mut deciding_rules = Vec::new();
+    if is_upstream && observer.explains() {
+        deciding_rules = victims::deciding_rules(world, count);
+    }
     let mut any_unbound = false;
     for place in 0..count {
-        let victim = &world.buffers.replicas[place];
-        let rules = world.rules();
-        let why = match rules.order {
-            Order::Upstream if observer.explains() => {
-                let sorter = Sorter { now: world.state.now, rules };
-                Removal::Surplus(sorter.rule_for(victim, &world.buffers.replicas[count..]))
-            }
-            Order::Upstream => Removal::Surplus(None),
-            _ => Removal::OtherOrder,
-        };
-        any_unbound |= victim.node.is_none();
-        world.delete(victim.id as usize, why, observer);
+        let index = world.buffers.victims[place];
+        let rule = deciding_rules.get(place).copied().flatten();
+        let why = if is_upstream { Removal::Surplus(rule) } else { Removal::OtherOrder };
+        any_unbound |= world.state.pods[index].node.is_none();
+        world.delete(index, why, observer);
     }
     if any_unbound {
         world.sweep();

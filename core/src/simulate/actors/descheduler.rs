@@ -3,12 +3,8 @@
 //! It waits until the last cycle's replacements have settled. Only evictions of the workload's own
 //! pods keep it going, so that another workload's loop is not laid at this one's door.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::Actor;
-use crate::chooser::{Chooser, mix};
+use crate::chooser::{Chooser, hash};
 use crate::cluster::{Blueprint, ClassId};
 use crate::descheduler::{self, Eviction, Scene, SceneClass, SceneNode, ScenePod};
 use crate::model::{DeschedulerPolicy, Kind, NodeId, Owner, OwnerKind, Span, Sym, Time};
@@ -90,8 +86,8 @@ fn all_of_age(world: &World, policy: &DeschedulerPolicy) -> Option<Time> {
 
 fn own_layout(world: &World) -> u64 {
     let own = world.state.pods.iter().filter(|pod| pod.own().is_some());
-    let hash = |pod: &TrackedPod| mix(FxBuildHasher.hash_one((pod.class, pod.node)));
-    own.map(hash).fold(0, u64::wrapping_add)
+    let placement = |pod: &TrackedPod| hash((pod.class, pod.node));
+    own.map(placement).fold(0, u64::wrapping_add)
 }
 
 /// Pod `i` of the scene is `handles[i]`.

@@ -92,7 +92,7 @@ impl Actor for Kubelets {
 
 /// The places of the pods whose reports are due at this time. It has no branch, as which those are
 /// cannot be foreseen.
-#[inline]
+#[inline(always)]
 fn list_reports<'a>(pods: &[TrackedPod], at: Time, buffer: &'a mut Vec<usize>) -> &'a [usize] {
     if buffer.len() < pods.len() {
         buffer.resize(pods.len(), 0);

@@ -58,7 +58,7 @@ impl Actor for Queue {
 
 /// Each controller creates its own pods in order, but races the others. So the first queued pod of
 /// any of them may be the next.
-#[inline]
+#[inline(always)]
 fn draw_among_owners(world: &mut World, chooser: &mut impl Chooser) {
     let has_one_controller = matches!(world.case.workload.kind, Kind::StatefulSet(_));
     let owner = |pod: &TrackedPod| match pod.own() {
@@ -70,6 +70,16 @@ fn draw_among_owners(world: &mut World, chooser: &mut impl Chooser) {
     if queue.iter().rfind(is_queued).map(owner) == queue.first().map(owner) {
         return;
     }
+    draw_among_firsts(queue, owner, chooser);
+}
+
+#[inline(never)]
+fn draw_among_firsts<O: PartialEq>(
+    queue: &mut [TrackedPod],
+    owner: impl Fn(&TrackedPod) -> O,
+    chooser: &mut impl Chooser,
+) {
+    let is_queued = |pod: &&TrackedPod| pod.status == PodStatus::Queued;
     let mut firsts = SmallVec::<[usize; MAX_RACING_OWNERS]>::new();
     for (place, pod) in queue.iter().enumerate().filter(|(_, pod)| is_queued(pod)) {
         if firsts.iter().all(|&first| owner(&queue[first]) != owner(pod)) {

@@ -52,10 +52,10 @@ impl Actor for Siblings {
                 continue;
             }
             let in_family = |pod: &TrackedPod| owns(case, sibling, pod.name);
-            victims::list_among(world, in_family, |pod| (pod.class == new_class) == is_new);
-            victims::choose(world, surplus, chooser);
+            victims::list(world, |pod| in_family(pod) && (pod.class == new_class) == is_new);
+            victims::choose(world, in_family, surplus, chooser);
             for place in 0..surplus {
-                let index = world.buffers.replicas[place].id as usize;
+                let index = world.buffers.victims[place];
                 world.delete(index, Removal::Surplus(None), observer);
             }
             world.sweep();

@@ -91,12 +91,12 @@ fn shuffle_batches(world: &mut World, chooser: &mut impl Chooser) {
 
 /// For an experiment: gives the highest ordinals to the pods that the scale-down order would take.
 pub fn renumber_victims(world: &mut World, from: u32, chooser: &mut impl Chooser) {
-    victims::list(world, |_| true);
-    let count = world.buffers.replicas.len().saturating_sub(world.state.replicas as usize);
-    victims::choose(world, count, chooser);
-    for (victim, highest) in world.buffers.replicas[..count].iter().zip((0..from).rev()) {
+    victims::list(world, victims::is_own);
+    let count = world.buffers.victims.len().saturating_sub(world.state.replicas as usize);
+    victims::choose(world, victims::is_own, count, chooser);
+    for (&victim, highest) in world.buffers.victims[..count].iter().zip((0..from).rev()) {
         let table = &mut world.scheduler.cluster_mut().claims;
-        if let Some(own) = world.state.pods[victim.id as usize].own() {
+        if let Some(own) = world.state.pods[victim].own() {
             swap_ordinals(world.state, own.number, highest);
             world.state.claims.swap(own.number, highest, table);
         }

@@ -44,7 +44,7 @@ impl WorkloadController {
 }
 
 impl Actor for WorkloadController {
-    #[inline]
+    #[inline(always)]
     fn due(world: &mut World) -> Option<Time> {
         if has_own_work(world) { Some(world.state.now) } else { Siblings::due(world) }
     }
@@ -57,9 +57,7 @@ impl Actor for WorkloadController {
         }
         let workload = &world.case.workload;
         match (&workload.kind, &workload.argo) {
-            (&Kind::Deployment(strategy), None) => {
-                deployment::sync(world, strategy, chooser, observer)
-            }
+            (Kind::Deployment(_), None) => deployment::carry_out(world, chooser, observer),
             (&Kind::Deployment(strategy), Some(rollout)) => {
                 argo::sync(world, rollout, strategy, chooser, observer)
             }
@@ -72,7 +70,7 @@ impl Actor for WorkloadController {
 fn has_own_work(world: &mut World) -> bool {
     let workload = &world.case.workload;
     match (&workload.kind, &workload.argo) {
-        (&Kind::Deployment(strategy), None) => deployment::has_work(world.state, strategy),
+        (&Kind::Deployment(strategy), None) => deployment::plan(world, strategy),
         (&Kind::Deployment(strategy), Some(rollout)) => {
             argo::has_work(world.state, rollout, strategy)
         }
