@@ -139,6 +139,10 @@ struct Stopwatch<'a> {
 }
 
 impl Observer for Stopwatch<'_> {
+    fn listens(&self) -> bool {
+        false
+    }
+
     fn cycle_started(&mut self) {
         self.started = Instant::now();
     }

@@ -8,6 +8,8 @@ pub struct Effort {
     /// For enumerating each arm before any sampling.
     pub first_enumeration: u64,
     pub sampling: u64,
+    /// Sampling stops sooner if so many more actions are forecast to decide nothing.
+    pub lookahead: u64,
     /// For enumerating an arm after all, where sampling left a measure open or found it always
     /// worse.
     pub last_enumeration: u64,
@@ -23,6 +25,7 @@ impl Effort {
     pub const HUNT: Effort = Effort {
         first_enumeration: 400,
         sampling: 100_000,
+        lookahead: u64::MAX,
         last_enumeration: 10_000,
         settling: 4_000_000,
         screen: Some(16),
@@ -31,15 +34,17 @@ impl Effort {
     /// For each case of a blind hunt. It leaves undecided the one violation in 40 that is dearest
     /// to prove.
     pub const BLIND: Effort = Effort {
-        first_enumeration: 1_000,
-        sampling: 18_000,
-        last_enumeration: 2_000,
+        first_enumeration: 2_000,
+        sampling: 40_000,
+        lookahead: 14_000,
+        last_enumeration: 0,
         seeks_only_harm: true,
         ..Effort::HUNT
     };
     pub const CHECK: Effort = Effort {
         first_enumeration: 3_000,
         sampling: 2_000_000,
+        lookahead: u64::MAX,
         last_enumeration: 300_000,
         settling: 4_000_000,
         screen: None,
@@ -51,10 +56,10 @@ impl Effort {
         Effort { first_enumeration: 0, last_enumeration: 0, screen: None, ..Effort::HUNT };
 }
 
-/// Whether a rolling update's races make an enumeration hopeless. They take about 16 actions for the
-/// cube of the replicas, unless it stalls at once.
-pub(super) fn has_too_many_races(case: &Case, budget: u64) -> bool {
+/// Whether a rolling update's races are too many for a small budget. Unless it stalls at once, three
+/// replicas take about 150 actions to enumerate, and four about 5,000.
+pub(super) fn has_too_many_races(case: &Case) -> bool {
     matches!(case.workload.kind, Kind::Deployment(Strategy::Rolling { .. }))
         && case.steps.contains(&Step::Rollout)
-        && u64::from(case.workload.replicas).saturating_pow(3) > budget / 16
+        && case.workload.replicas > 3
 }

@@ -20,7 +20,7 @@ const FIRST_PAIRS: u64 = 3;
 const UNPAIRED_RUNS: u64 = 12;
 /// Whether it is worth going on is asked once in this many pairs; or runs, where only harm is sought.
 const PAIRS_BETWEEN_FORECASTS: u64 = 16;
-const RUNS_BETWEEN_FORECASTS: u64 = 32;
+const RUNS_BETWEEN_FORECASTS: u64 = 16;
 /// The unpaired runs' numbers start here, so that they have seeds of their own.
 const FIRST_UNPAIRED: u64 = 1 << 41;
 
@@ -204,13 +204,11 @@ impl<'a> MeasureTests<'a> {
         let mut open = measures.filter(|(compared, _)| compared.is_undecided());
         open.all(|(compared, MeasureTest { paired, unpaired, .. })| {
             let Some(unpaired) = unpaired else { return paired.is_hopeless(pairs_left) };
-            if !seeks_only_harm {
-                let gap = compared.gap() + paired.doubt();
-                return paired.is_hopeless(pairs_left)
-                    && !unpaired.could_pass(runs_left, gap, FALSE_ALARM);
+            if seeks_only_harm {
+                return !unpaired.could_pass(runs_left, compared.gap(), FALSE_ALARM);
             }
-            let gap = compared.gap() + unpaired.standard_error().min(paired.doubt() / 2.0);
-            !unpaired.could_pass(runs_left, gap, FALSE_ALARM)
+            let gap = compared.gap() + paired.doubt();
+            paired.is_hopeless(pairs_left) && !unpaired.could_pass(runs_left, gap, FALSE_ALARM)
         })
     }
 }

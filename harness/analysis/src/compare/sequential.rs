@@ -61,13 +61,9 @@ pub struct Moments {
 
 impl Moments {
     pub fn add(&mut self, value: f64) {
-        self.add_many(value, 1.0);
-    }
-
-    pub fn add_many(&mut self, value: f64, times: f64) {
-        self.count += times;
-        self.sum += times * value;
-        self.squares += times * value * value;
+        self.count += 1.0;
+        self.sum += value;
+        self.squares += value * value;
     }
 
     pub fn mean(&self) -> f64 {

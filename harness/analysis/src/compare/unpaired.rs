@@ -10,7 +10,7 @@
 
 use smallvec::SmallVec;
 
-use super::sequential::{Moments, STAKES, THRESHOLD};
+use super::sequential::{STAKES, THRESHOLD};
 use crate::plan::{Pair, Side};
 
 /// How the wealth is split over the stakes. The highest is best where runs stay far from the end of
@@ -38,12 +38,11 @@ impl Bet {
         }
     }
 
-    fn moments(&self) -> Moments {
-        let mut moments = Moments::default();
-        for &(value, count) in &self.counts {
-            moments.add_many(value.into(), count.into());
-        }
-        moments
+    /// No less than [`Bet::log_wealth`], since ln x ≤ x − 1, and far quicker.
+    fn log_wealth_ceiling(&self, bound: f64) -> f64 {
+        let gain =
+            |&(value, count): &(u32, u32)| f64::from(count) * (f64::from(value) / bound - 1.0);
+        self.counts.iter().map(gain).sum::<f64>().max(0.0)
     }
 
     /// It is convex in the bound.
@@ -81,10 +80,19 @@ impl UnpairedTest {
         }
     }
 
+    /// What each arm's bet is against.
+    fn bounds(&self, mean_with: f64) -> Pair<f64> {
+        Pair { with: mean_with, without: f64::from(self.max) + THRESHOLD - mean_with }
+    }
+
     fn log_wealth(&self, mean_with: f64) -> f64 {
-        let below_max = f64::from(self.max) + THRESHOLD - mean_with;
-        self.bets.with.log_wealth(mean_with, SHARES.with)
-            + self.bets.without.log_wealth(below_max, SHARES.without)
+        let bounds = self.bounds(mean_with);
+        Side::BOTH.map(|side| self.bets[side].log_wealth(bounds[side], SHARES[side])).iter().sum()
+    }
+
+    fn log_wealth_ceiling(&self, mean_with: f64) -> f64 {
+        let bounds = self.bounds(mean_with);
+        Side::BOTH.map(|side| self.bets[side].log_wealth_ceiling(bounds[side])).iter().sum()
     }
 
     /// Each step narrows the search to two thirds.
@@ -106,16 +114,9 @@ impl UnpairedTest {
     /// Whether the gap reaches the threshold, with this chance of a false alarm.
     pub fn passes(&mut self, error_rate: f64) -> bool {
         let needed = -error_rate.ln();
-        self.log_wealth(self.hardest) >= needed && self.least_log_wealth(SEARCH_STEPS) >= needed
-    }
-
-    /// Of the gap. It is no number until both arms have a run.
-    pub fn standard_error(&self) -> f64 {
-        self.bets
-            .with
-            .moments()
-            .standard_error()
-            .hypot(self.bets.without.moments().standard_error())
+        self.log_wealth_ceiling(self.hardest) >= needed
+            && self.log_wealth(self.hardest) >= needed
+            && self.least_log_wealth(SEARCH_STEPS) >= needed
     }
 
     /// Whether so many more runs could pass it, if the gap were this.

@@ -151,19 +151,16 @@ impl<'a> Retest<'a> {
         closing: Closing,
     ) -> bool {
         let mut changed = Pair::<ArmSample>::default();
-        for side in Side::BOTH {
-            if experiment.changes[side] && self.before[side].is_exact {
-                changed[side].enumerate(comparer, &experiment.trial, side, self.measure);
-            }
-        }
         let mut wanted = RunsWanted { measure: self.measure, runs: MIN_RUNS };
         loop {
             for side in Side::BOTH {
                 self.before[side].extend(comparer, self.trial, side, wanted);
-                if experiment.changes[side] {
-                    changed[side].extend(comparer, &experiment.trial, side, wanted);
-                }
             }
+            self.run(comparer, experiment, Side::With, wanted, &mut changed.with);
+            if experiment.closer == Closer::With && self.stays_as_bad(&changed.with, wanted) {
+                return false;
+            }
+            self.run(comparer, experiment, Side::Without, wanted, &mut changed.without);
             let before = Pair::from_fn(|side| &self.before[side]);
             let after = Pair::from_fn(|side| {
                 if experiment.changes[side] { &changed[side] } else { &self.before[side] }
@@ -181,6 +178,37 @@ impl<'a> Retest<'a> {
             }
         }
     }
+
+    /// Takes one of an experiment's arms as far as is wanted, if the experiment changes it.
+    fn run(
+        &self,
+        comparer: &mut Comparer,
+        experiment: &Experiment,
+        side: Side,
+        wanted: RunsWanted,
+        sample: &mut ArmSample,
+    ) {
+        if !experiment.changes[side] {
+            return;
+        }
+        if wanted.runs == MIN_RUNS && self.before[side].is_exact {
+            sample.enumerate(comparer, &experiment.trial, side, self.measure);
+        }
+        sample.extend(comparer, &experiment.trial, side, wanted);
+    }
+
+    /// Whether the arm with has clearly not improved by half the gap. The other arm then need not be
+    /// run.
+    fn stays_as_bad(&self, with: &ArmSample, RunsWanted { measure, runs }: RunsWanted) -> bool {
+        let before = Pair::from_fn(|side| &self.before[side]);
+        let after = Pair { with, without: before.without };
+        let look = Look { before, after, runs, measure, closing: Closing::Most };
+        look.accounted_for(Closer::With) < -FAIRLY_CLEAR
+    }
+}
+
+fn gap(arms: Pair<&ArmSample>, run: usize) -> f64 {
+    arms.with.value(run) - arms.without.value(run)
 }
 
 /// The trial and an experiment, after so many runs.
@@ -198,16 +226,8 @@ impl Look<'_> {
         if self.changed_nothing() || (self.measure != Measure::Pending && !self.is_comparable()) {
             return Some(false);
         }
-        let gap = |arms: Pair<&ArmSample>, run| arms.with.value(run) - arms.without.value(run);
-        let moved = |run| match closer {
-            Closer::With => self.before.with.value(run) - self.after.with.value(run),
-            Closer::Without => self.after.without.value(run) - self.before.without.value(run),
-            Closer::Both => gap(self.before, run) - gap(self.after, run),
-        };
-        let half = |run| gap(self.before, run) / 2.0;
-        let accounted = self.standard_errors(|run| moved(run) - half(run));
-        let halved = self.standard_errors(|run| half(run) - gap(self.after, run));
-        let closed = accounted.min(halved);
+        let halved = self.standard_errors(|run| gap(self.before, run) / 2.0 - gap(self.after, run));
+        let closed = self.accounted_for(closer).min(halved);
         let harmless = match self.closing {
             Closing::Whole => self.standard_errors(|run| THRESHOLD - gap(self.after, run)),
             Closing::Most => f64::INFINITY,
@@ -219,6 +239,16 @@ impl Look<'_> {
         }
         let enough_to_refuse = if is_last { 0.0 } else { -FAIRLY_CLEAR };
         if closed.min(harmless) < enough_to_refuse { Some(false) } else { None }
+    }
+
+    /// Standard errors by which the closer has moved more than half the gap.
+    fn accounted_for(&self, closer: Closer) -> f64 {
+        let moved = |run| match closer {
+            Closer::With => self.before.with.value(run) - self.after.with.value(run),
+            Closer::Without => self.after.without.value(run) - self.before.without.value(run),
+            Closer::Both => gap(self.before, run) - gap(self.after, run),
+        };
+        self.standard_errors(|run| moved(run) - gap(self.before, run) / 2.0)
     }
 
     /// How far the mean of a value is above zero. Where no arm is sampled, it is infinitely far.

@@ -104,7 +104,7 @@ impl LoadedTrial<'_> {
 
     /// The same, but it does not try where that would most likely be in vain.
     pub(super) fn enumerate_if_hopeful(&mut self, side: Side, budget: u64) -> Option<Outcomes> {
-        if has_too_many_races(&self.trial.arm(side).case, budget) {
+        if has_too_many_races(&self.trial.arm(side).case) {
             return None;
         }
         self.enumerate(side, budget)
@@ -119,7 +119,7 @@ impl LoadedTrial<'_> {
             if effort.seeks_only_harm { Self::enumerate_if_hopeful } else { Self::enumerate };
         let mut enumerated = Pair::from_fn(|side| enumerate(self, side, effort.first_enumeration));
         let comparison = self.compare_given(&enumerated, effort);
-        if !enumeration_could_say_more(&comparison) {
+        if effort.last_enumeration == 0 || !enumeration_could_say_more(&comparison) {
             return comparison;
         }
         for side in Side::BOTH {
@@ -156,7 +156,7 @@ impl LoadedTrial<'_> {
             if spent >= effort.sampling || tests.are_decided(observations) {
                 return;
             }
-            let times_more = (effort.sampling - spent) as f64 / spent as f64;
+            let times_more = effort.lookahead.min(effort.sampling - spent) as f64 / spent as f64;
             if tests.is_forecast_due(observations) && tests.are_hopeless(observations, times_more) {
                 return;
             }
