@@ -61,7 +61,7 @@ fn skipping_a_foregone_end_changes_no_measure() {
     let mut comparer = Comparer::default();
     let mut skipped = 0;
     for trial in trials(Release::NEWEST_CONFIRMED, 1500) {
-        let (mut simulation, _) = comparer.load_one(&trial, Side::With);
+        let mut simulation = trial.load(Side::With, &mut comparer.simulators.with);
         for seed in (0..3).map(Seed) {
             let began = simulation.actions();
             let whole = simulation.run_from(seed);

@@ -119,7 +119,8 @@ impl<'a> Examiner<'a> {
         }
         let mut findings = Vec::new();
         for harm in comparison.harms() {
-            let causes = self.causes(&mut Diagnosis::new(comparer, trial, &comparison, harm));
+            let mut loaded = comparer.load(trial);
+            let causes = self.causes(&mut Diagnosis::new(&mut loaded, &comparison, harm));
             findings.push(Harmed {
                 measure: harm.measure.name(&trial.with.case).to_owned(),
                 certainty: harm.certainty().expect("a harm is worse"),

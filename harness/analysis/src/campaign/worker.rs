@@ -13,10 +13,10 @@ use super::results::{Results, TimeSpent};
 use super::spec::{Aim, Campaign};
 use super::tally::{Breach, Tally};
 use crate::compare::comparer::control::HANDICAP_PERCENT;
-use crate::compare::comparer::{Effort, looks_worse};
+use crate::compare::comparer::{Effort, LoadedTrial, looks_worse};
 use crate::compare::verdict::{Certainty, Comparison, TrialVerdict};
 use crate::diagnose::onset::Onset;
-use crate::diagnose::oracle::Oracle;
+use crate::diagnose::oracle::{Diagnoser, Oracle};
 use crate::diagnose::side_effect::SideEffect;
 use crate::generate::Generator;
 use crate::kinds::FindingKind;
@@ -134,6 +134,7 @@ impl Worker {
     /// Returns a hash of the case's index and outcome, and when its screening ended.
     fn compare_arms(&mut self, index: u64, trial: &Trial) -> (u64, Instant) {
         let lot = mix(index);
+        let diagnoser = self.oracle.diagnoser();
         let mut loaded = self.oracle.comparer.load(trial);
         let runs = self.latencies.screen(&mut loaded);
         let screened = Instant::now();
@@ -167,11 +168,12 @@ impl Worker {
         }
         let outcome = match (comparison, stratum) {
             (None, _) => 0,
-            (Some(comparison), None) => self.record(index, trial, &comparison),
+            (Some(comparison), None) => {
+                record(&mut self.tally, index, &mut loaded, &comparison, diagnoser)
+            }
             (Some(comparison), Some(stratum)) => {
-                let so_far = std::mem::take(&mut self.tally);
-                let outcome = self.record(index, trial, &comparison);
-                let verdict = std::mem::replace(&mut self.tally, so_far);
+                let mut verdict = Tally::default();
+                let outcome = record(&mut verdict, index, &mut loaded, &comparison, diagnoser);
                 self.tally.add_judged(stratum, &verdict);
                 outcome
             }
@@ -229,33 +231,39 @@ impl Worker {
             }
         }
     }
+}
 
-    /// Counts a judged case, and returns a number for its outcome.
-    fn record(&mut self, index: u64, trial: &Trial, comparison: &Comparison) -> u64 {
-        let verdict = comparison.verdict(trial);
-        let tally = &mut self.tally;
-        tally.judged += 1;
-        match verdict {
-            TrialVerdict::Better => tally.better += 1,
-            TrialVerdict::Undecided => tally.undecided += 1,
-            TrialVerdict::TradeOff => tally.trade_offs += 1,
-            TrialVerdict::Same | TrialVerdict::Worse => {}
-        }
-        let Some(diagnosed) = self.oracle.violation(trial, comparison) else {
-            return 1 + verdict as u64;
-        };
-        let case = &trial.with.case;
-        let harm = &diagnosed.harm;
-        tally.add_violation(index, case, &diagnosed);
-        let onset = Onset::of(&mut self.oracle.comparer, trial, harm.measure);
-        *tally.after.entry(onset).or_default() += 1;
-        if comparison.exact.both() || harm.gap() >= CLEAR_GAP {
-            tally.sightings.add(FindingKind::of(case, &diagnosed), index);
-        }
-        let is_certain = harm.certainty() == Some(Certainty::Certain);
-        let name = diagnosed.attribution.cause().name();
-        name.bytes().fold(u64::from(is_certain), |hash, byte| mix(hash ^ u64::from(byte)))
+/// Counts a judged case, and returns a number for its outcome.
+fn record(
+    tally: &mut Tally,
+    index: u64,
+    loaded: &mut LoadedTrial,
+    comparison: &Comparison,
+    diagnoser: Diagnoser,
+) -> u64 {
+    let trial = loaded.trial;
+    let verdict = comparison.verdict(trial);
+    tally.judged += 1;
+    match verdict {
+        TrialVerdict::Better => tally.better += 1,
+        TrialVerdict::Undecided => tally.undecided += 1,
+        TrialVerdict::TradeOff => tally.trade_offs += 1,
+        TrialVerdict::Same | TrialVerdict::Worse => {}
     }
+    let Some(diagnosed) = diagnoser.violation(loaded, comparison) else {
+        return 1 + verdict as u64;
+    };
+    let case = &trial.with.case;
+    let harm = &diagnosed.harm;
+    tally.add_violation(index, case, &diagnosed);
+    let onset = Onset::of(loaded, harm.measure);
+    *tally.after.entry(onset).or_default() += 1;
+    if comparison.exact.both() || harm.gap() >= CLEAR_GAP {
+        tally.sightings.add(FindingKind::of(case, &diagnosed), index);
+    }
+    let is_certain = harm.certainty() == Some(Certainty::Certain);
+    let name = diagnosed.attribution.cause().name();
+    name.bytes().fold(u64::from(is_certain), |hash, byte| mix(hash ^ u64::from(byte)))
 }
 
 pub fn hash_of_case(index: u64, outcome: u64, runs: &Pair<Measures>) -> u64 {

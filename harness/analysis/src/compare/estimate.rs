@@ -2,11 +2,11 @@
 //! where that is cheap, and otherwise stops a few standard errors from the threshold. No verdict
 //! that is reported rests on it.
 
-use super::comparer::{Comparer, exact_verdict};
+use super::comparer::{LoadedTrial, exact_verdict};
 use super::observations::Observations;
 use super::sequential::{Moments, THRESHOLD};
 use super::verdict::{Certainty, Comparison, MeasureVerdict, TrialVerdict};
-use crate::plan::trial::{Measure, Trial};
+use crate::plan::trial::Measure;
 use crate::plan::{Pair, Side};
 
 /// In actions, for each arm.
@@ -20,18 +20,17 @@ const NOT_THERE: f64 = -1.0;
 /// Nor is it there if so many pairs show no gap at all.
 const CLEAN_PAIRS: u64 = 5;
 
-impl Comparer {
+impl LoadedTrial<'_> {
     /// A comparison, if it clearly shows a violation in which this measure is harmed.
-    pub fn estimate(&mut self, trial: &Trial, measure: Measure) -> Option<Comparison> {
+    pub fn estimate(&mut self, measure: Measure) -> Option<Comparison> {
+        let trial = self.trial;
         let position = trial.measures().position(|other| other == measure)?;
-        let mut loaded = self.load(trial);
-        let enumerated =
-            Pair::from_fn(|side| loaded.enumerate_if_hopeful(side, ENUMERATION_BUDGET));
+        let enumerated = Pair::from_fn(|side| self.enumerate_if_hopeful(side, ENUMERATION_BUDGET));
         let mut observations = Observations::new(trial, &enumerated);
         let mut differences = Moments::default();
         let mut pairs = 0;
         while !observations.exact.both() {
-            let runs = loaded.run_unless(observations.exact, pairs);
+            let runs = self.run_unless(observations.exact, pairs);
             observations.add_runs(&runs);
             pairs += 1;
             let compared = observations.comparable().get(position)?;
@@ -41,7 +40,7 @@ impl Comparer {
             if pairs >= MIN_PAIRS && above > THERE {
                 break;
             }
-            let is_spent = pairs >= MAX_PAIRS || loaded.actions() > MAX_ACTIONS;
+            let is_spent = pairs >= MAX_PAIRS || self.actions() > MAX_ACTIONS;
             let is_absent = pairs == CLEAN_PAIRS && differences.mean() <= 0.0;
             if is_absent || (pairs >= MIN_PAIRS && (above < NOT_THERE || is_spent)) {
                 return None;

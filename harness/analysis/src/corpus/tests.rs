@@ -56,7 +56,8 @@ fn every_cause_has_a_case_and_a_near_miss_that_it_does_not_explain() {
             after.is_some_and(|after| after.gap() < harm.gap() - 0.1)
         });
         assert!(helps, "undoing {cause} does nothing, so the miss is not near");
-        let mut diagnosis = Diagnosis::new(&mut comparer, trial, &comparison, harm);
+        let mut loaded = comparer.load(trial);
+        let mut diagnosis = Diagnosis::new(&mut loaded, &comparison, harm);
         let is_mechanism = cause.basis() == Some(Basis::Mechanism);
         let explains =
             diagnosis.explains(cause) || (is_mechanism && diagnosis.explains_most(cause));
@@ -78,7 +79,8 @@ fn placebo_explains(cases: u64, attempts: u64) -> (u32, u32) {
         if comparison.verdict(&trial) == TrialVerdict::Worse
             && let Some(harm) = comparison.worst_harm()
         {
-            let mut diagnosis = Diagnosis::new(&mut oracle.comparer, &trial, &comparison, harm);
+            let mut loaded = oracle.comparer.load(&trial);
+            let mut diagnosis = Diagnosis::new(&mut loaded, &comparison, harm);
             violations += 1;
             explained +=
                 u32::from((0..attempts).any(|attempt| diagnosis.goes_with_placebo(attempt)));

@@ -4,7 +4,7 @@ use super::cause::{Attribution, Basis, Cause};
 use super::experiments::{self, Experiment};
 use super::onset::{Onset, harm_before_steps};
 use super::retest::{Closing, Patience, Retest};
-use crate::compare::comparer::Comparer;
+use crate::compare::comparer::LoadedTrial;
 use crate::compare::verdict::{Compared, Comparison};
 use crate::plan::trial::{Measure, Trial};
 
@@ -19,25 +19,25 @@ pub enum Wanted {
 }
 
 /// The experiments on one harm.
-pub struct Diagnosis<'a> {
-    comparer: &'a mut Comparer,
-    trial: &'a Trial,
+pub struct Diagnosis<'a, 't> {
+    loaded: &'a mut LoadedTrial<'t>,
+    trial: &'t Trial,
     harm: &'a Compared,
-    retest: Retest<'a>,
+    retest: Retest,
     left_out: Option<Cause>,
     /// Worked out when it is first asked.
     began_at_a_scale_down: Option<bool>,
 }
 
-impl<'a> Diagnosis<'a> {
+impl<'a, 't> Diagnosis<'a, 't> {
     pub fn new(
-        comparer: &'a mut Comparer,
-        trial: &'a Trial,
-        comparison: &'a Comparison,
+        loaded: &'a mut LoadedTrial<'t>,
+        comparison: &Comparison,
         harm: &'a Compared,
     ) -> Self {
-        let retest = Retest::new(trial, comparison, harm);
-        Diagnosis { comparer, trial, harm, retest, left_out: None, began_at_a_scale_down: None }
+        let trial = loaded.trial;
+        let retest = Retest::new(comparison, harm);
+        Diagnosis { loaded, trial, harm, retest, left_out: None, began_at_a_scale_down: None }
     }
 
     /// As if that cause were not known, to test what should then notice.
@@ -191,7 +191,7 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn closes(&mut self, experiment: &Experiment, closing: Closing) -> bool {
-        self.retest.closes_gap(self.comparer, experiment, closing)
+        self.retest.closes_gap(self.loaded, experiment, closing)
     }
 
     /// Where no constraint has the harmed key, each must be harmless alone. If only some were,
@@ -226,7 +226,7 @@ impl<'a> Diagnosis<'a> {
         if !experiments::scales_down(case) {
             return false;
         }
-        let harmed = harm_before_steps(self.comparer, self.trial, self.harm.measure);
+        let harmed = harm_before_steps(self.loaded, self.harm.measure);
         let may_remove_pods =
             |step| matches!(Onset::at(case, step), Onset::ScaleDown | Onset::Autoscaling);
         let began = (0..case.steps.len()).any(|step| may_remove_pods(step) && !harmed[step]);

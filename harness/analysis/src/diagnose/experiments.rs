@@ -13,7 +13,6 @@ use skewhunt_core::rules::{Defaults, Order, Rules, Scorer, Weight};
 use super::cause::Cause;
 use super::onset::{Onset, replicas_before};
 use crate::nodes::{even_out, full_nodes, label_every_node};
-use crate::plan::Pair;
 use crate::plan::trial::{Arm, Measure, Trial};
 
 /// The keys of default spreading.
@@ -22,8 +21,8 @@ const DEFAULT_KEYS: [Sym; 2] = [Sym::ZONE, Sym::HOSTNAME];
 #[derive(Clone, Debug)]
 pub struct Experiment {
     pub trial: Trial,
-    /// An arm that cannot feel the change need not be run again.
-    pub changes: Pair<bool>,
+    /// Where the arm without cannot feel the change, it need not be run again.
+    pub changes_without: bool,
     pub closer: Closer,
 }
 
@@ -50,7 +49,7 @@ impl Experiment {
 
     fn followed_by(&self, mut further: Vec<Experiment>) -> Vec<Experiment> {
         for experiment in &mut further {
-            experiment.changes.without |= self.changes.without;
+            experiment.changes_without |= self.changes_without;
             if experiment.closer != self.closer {
                 experiment.closer = Closer::Both;
             }
@@ -242,14 +241,14 @@ fn change_both(trial: &Trial, change: impl Fn(&mut Arm)) -> Experiment {
     for arm in trial.arms_mut() {
         change(arm);
     }
-    Experiment { trial, changes: Pair { with: true, without: true }, closer: Closer::With }
+    Experiment { trial, changes_without: true, closer: Closer::With }
 }
 
 /// A change to how the engine treats constraints. Only a profile's default constraints let
 /// `without` feel it.
 fn change_spreading(trial: &Trial, change: impl Fn(&mut Rules)) -> Experiment {
     let mut experiment = change_both(trial, |arm| change(&mut arm.rules));
-    experiment.changes.without = trial.without.rules.profile.default_constraints.is_some();
+    experiment.changes_without = trial.without.rules.profile.default_constraints.is_some();
     experiment
 }
 
@@ -282,7 +281,7 @@ fn change_constraints(trial: &Trial, change: impl Fn(&mut Constraint)) -> Option
 fn with_constraints(trial: &Trial, constraints: Vec<Constraint>) -> Experiment {
     let mut trial = trial.clone();
     trial.with.case.set_constraints(constraints);
-    Experiment { trial, changes: Pair { with: true, without: false }, closer: Closer::With }
+    Experiment { trial, changes_without: false, closer: Closer::With }
 }
 
 fn keep_only_harmed_key(trial: &Trial, measure: Measure) -> Option<Experiment> {

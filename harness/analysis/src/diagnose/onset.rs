@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use skewhunt_core::model::{Case, Step};
 
-use crate::compare::comparer::Comparer;
+use crate::compare::comparer::LoadedTrial;
 use crate::compare::sequential::{Moments, THRESHOLD};
 use crate::compare::verdict::reaches_threshold;
-use crate::plan::trial::{Measure, Trial};
+use crate::plan::trial::Measure;
 use crate::plan::{Pair, Side};
 
 const MIN_PAIRS: u64 = 6;
@@ -27,9 +27,10 @@ pub enum Onset {
 }
 
 impl Onset {
-    pub fn of(comparer: &mut Comparer, trial: &Trial, measure: Measure) -> Onset {
+    pub fn of(loaded: &mut LoadedTrial, measure: Measure) -> Onset {
+        let trial = loaded.trial;
         let last_without_harm =
-            harm_before_steps(comparer, trial, measure).iter().rposition(|harmed| !harmed);
+            harm_before_steps(loaded, measure).iter().rposition(|harmed| !harmed);
         last_without_harm.map_or(Onset::Deploy, |step| Onset::at(&trial.with.case, step))
     }
 
@@ -59,17 +60,14 @@ pub fn replicas_before(case: &Case, step: usize) -> u32 {
 }
 
 /// For each step, whether the harm is there when it begins. One run gives every step's measures.
-pub(super) fn harm_before_steps(
-    comparer: &mut Comparer,
-    trial: &Trial,
-    measure: Measure,
-) -> Vec<bool> {
+pub(super) fn harm_before_steps(loaded: &mut LoadedTrial, measure: Measure) -> Vec<bool> {
+    let trial = loaded.trial;
     let steps = trial.with.case.steps.len();
     if steps == 0 {
         return Vec::new();
     }
     let before_last_step = trial.truncated(steps - 1);
-    let mut arms = comparer.load_metered(&before_last_step);
+    let mut arms = before_last_step.load_metered(loaded.spares);
     let mut gaps = vec![Moments::default(); steps];
     let mut is_comparable = vec![true; steps];
     for pair in 0..MAX_PAIRS {

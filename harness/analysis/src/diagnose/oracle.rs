@@ -9,7 +9,7 @@ use super::cause::{Attribution, Cause};
 use super::diagnosis::{Diagnosis, max_skew_asked};
 use super::experiments;
 use super::retest::Patience;
-use crate::compare::comparer::{Comparer, Effort};
+use crate::compare::comparer::{Comparer, Effort, LoadedTrial};
 use crate::compare::verdict::{Compared, Comparison, TrialVerdict};
 use crate::plan::trial::{Measure, Question, Trial};
 use crate::plan::{Pair, Side};
@@ -52,88 +52,56 @@ impl Oracle {
         Trial::new(&self.question, case, &self.rules, seed)
     }
 
+    pub fn diagnoser(&self) -> Diagnoser {
+        let label = match self.question {
+            Question::Against(_) => Some(Cause::Regression),
+            Question::Control => Some(Cause::Unexplained),
+            Question::Constraints => None,
+        };
+        Diagnoser { label, left_out: self.left_out }
+    }
+
     /// With a full verdict.
     pub fn prove(&mut self, trial: &Trial, effort: Effort) -> Option<Diagnosed> {
-        let comparison = self.comparer.compare(trial, effort);
-        self.violation(trial, &comparison)
+        let diagnoser = self.diagnoser();
+        let mut loaded = self.comparer.load(trial);
+        let comparison = loaded.compare(effort);
+        diagnoser.violation(&mut loaded, &comparison)
     }
 
     /// With a quick estimate of one measure. `None` too where the cause is a close call.
     pub fn estimate(&mut self, trial: &Trial, measure: Measure) -> Option<Diagnosed> {
-        let comparison = self.comparer.estimate(trial, measure)?;
+        let Diagnoser { label, left_out } = self.diagnoser();
+        let mut loaded = self.comparer.load(trial);
+        let comparison = loaded.estimate(measure)?;
         let harm = comparison.harms().find(|harm| harm.measure == measure)?;
-        if let Some(attribution) = self.label() {
-            return Some(Diagnosed { harm: *harm, attribution });
+        if let Some(label) = label {
+            return Some(Diagnosed { harm: *harm, attribution: Attribution::to(&[label]) });
         }
-        let mut diagnosis = self.diagnosis(trial, &comparison, harm).with_patience(Patience::SHORT);
+        let diagnosis = Diagnosis::new(&mut loaded, &comparison, harm);
+        let mut diagnosis = diagnosis.leaving_out(left_out).with_patience(Patience::SHORT);
         let attribution = diagnosis.attribute();
         (!diagnosis.had_close_call()).then_some(Diagnosed { harm: *harm, attribution })
     }
 
     /// Whether a quick estimate finds this harm, and experiments this cause, close call or not.
     pub fn seems_to_show(&mut self, trial: &Trial, expected: &Diagnosed, rivals: Rivals) -> bool {
+        let Diagnoser { label, left_out } = self.diagnoser();
         let measure = expected.harm.measure;
-        let Some(comparison) = self.comparer.estimate(trial, measure) else { return false };
+        let mut loaded = self.comparer.load(trial);
+        let Some(comparison) = loaded.estimate(measure) else { return false };
         let Some(harm) = comparison.harms().find(|harm| harm.measure == measure) else {
             return false;
         };
-        if self.label().is_some() {
+        if label.is_some() {
             return true;
         }
-        let mut diagnosis = self.diagnosis(trial, &comparison, harm).with_patience(Patience::SHORT);
+        let diagnosis = Diagnosis::new(&mut loaded, &comparison, harm);
+        let mut diagnosis = diagnosis.leaving_out(left_out).with_patience(Patience::SHORT);
         match rivals {
             Rivals::RuledOut => diagnosis.bears_out(&expected.attribution),
             Rivals::Ignored => diagnosis.allows(&expected.attribution),
         }
-    }
-
-    /// What every violation is put down to, where the question leaves no room for experiments.
-    fn label(&self) -> Option<Attribution> {
-        match self.question {
-            Question::Against(_) => Some(Attribution::to(&[Cause::Regression])),
-            Question::Control => Some(Attribution::to(&[Cause::Unexplained])),
-            Question::Constraints => None,
-        }
-    }
-
-    fn diagnosis<'a>(
-        &'a mut self,
-        trial: &'a Trial,
-        comparison: &'a Comparison,
-        harm: &'a Compared,
-    ) -> Diagnosis<'a> {
-        Diagnosis::new(&mut self.comparer, trial, comparison, harm).leaving_out(self.left_out)
-    }
-
-    /// The worst harm, unless that is within what was asked for and another is not.
-    pub fn violation(&mut self, trial: &Trial, comparison: &Comparison) -> Option<Diagnosed> {
-        let worst = comparison.worst_harm()?.measure;
-        let first = self.violation_of(worst, trial, comparison)?;
-        if first.attribution.cause() != Cause::WithinMaxSkew {
-            return Some(first);
-        }
-        for harm in comparison.harms().filter(|harm| harm.measure != worst) {
-            let other = self.violation_of(harm.measure, trial, comparison)?;
-            if other.attribution.cause() != Cause::WithinMaxSkew {
-                return Some(other);
-            }
-        }
-        Some(first)
-    }
-
-    fn violation_of(
-        &mut self,
-        measure: Measure,
-        trial: &Trial,
-        comparison: &Comparison,
-    ) -> Option<Diagnosed> {
-        if comparison.verdict(trial) != TrialVerdict::Worse {
-            return None;
-        }
-        let harm = comparison.harms().find(|harm| harm.measure == measure)?;
-        let attribution =
-            self.label().unwrap_or_else(|| self.diagnosis(trial, comparison, harm).attribute());
-        Some(Diagnosed { harm: *harm, attribution })
     }
 
     /// Whether undoing causes mends the one pair of runs that screened a case. It proves nothing,
@@ -153,12 +121,50 @@ impl Oracle {
             return max_skew_asked(trial, measure).is_some_and(|asked| skew <= asked);
         }
         experiments::undo_all(causes, trial, measure).iter().any(|experiment| {
-            let mut runs = *screened;
-            for side in Side::BOTH.into_iter().filter(|&side| experiment.changes[side]) {
-                let (mut simulation, _) = self.comparer.load_one(&experiment.trial, side);
-                runs[side] = simulation.measures_from(trial.screening_seeds()[side]);
-            }
+            let mut run = |side| {
+                let mut simulation =
+                    experiment.trial.load(side, &mut self.comparer.simulators[side]);
+                simulation.measures_from(trial.screening_seeds()[side])
+            };
+            let with = run(Side::With);
+            let without =
+                if experiment.changes_without { run(Side::Without) } else { screened.without };
+            let runs = Pair { with, without };
             trial.difference(measure, &runs) <= 0.0 && runs.with.pending <= screened.with.pending
         })
+    }
+}
+
+/// How an oracle names a violation's cause.
+#[derive(Clone, Copy, Debug)]
+pub struct Diagnoser {
+    /// What every violation is put down to, where the question leaves no room for experiments.
+    label: Option<Cause>,
+    left_out: Option<Cause>,
+}
+
+impl Diagnoser {
+    /// The worst harm, unless that is within what was asked for and another is not.
+    pub fn violation(self, loaded: &mut LoadedTrial, comparison: &Comparison) -> Option<Diagnosed> {
+        if comparison.verdict(loaded.trial) != TrialVerdict::Worse {
+            return None;
+        }
+        let mut diagnose = |harm: &Compared| {
+            let attribution = match self.label {
+                Some(label) => Attribution::to(&[label]),
+                None => {
+                    Diagnosis::new(loaded, comparison, harm).leaving_out(self.left_out).attribute()
+                }
+            };
+            Diagnosed { harm: *harm, attribution }
+        };
+        let is_asked_for = |found: &Diagnosed| found.attribution.cause() == Cause::WithinMaxSkew;
+        let worst = diagnose(comparison.worst_harm()?);
+        if !is_asked_for(&worst) {
+            return Some(worst);
+        }
+        let others = comparison.harms().filter(|harm| harm.measure != worst.harm.measure);
+        let other = others.map(diagnose).find(|other| !is_asked_for(other));
+        Some(other.unwrap_or(worst))
     }
 }

@@ -4,10 +4,10 @@
 //! trial is therefore run again on fresh seeds, and each experiment on those same seeds.
 
 use skewhunt_core::chooser::Seed;
-use skewhunt_core::simulate::Measures;
+use skewhunt_core::simulate::{Enumerator, Measures, Simulation, Simulator};
 
 use super::experiments::{Closer, Experiment};
-use crate::compare::comparer::Comparer;
+use crate::compare::comparer::LoadedTrial;
 use crate::compare::estimate::ENUMERATION_BUDGET;
 use crate::compare::sequential::{Moments, THRESHOLD};
 use crate::compare::verdict::{Compared, Comparison, ROUNDING, Stats};
@@ -74,22 +74,11 @@ impl ArmSample {
         if self.is_exact { self.measure.mean() } else { self.values[run].into() }
     }
 
-    fn enumerate(&mut self, comparer: &mut Comparer, trial: &Trial, side: Side, measure: Measure) {
-        let (mut simulation, enumerator) = comparer.load_one(trial, side);
-        let Some(outcomes) = enumerator.outcomes(&mut simulation, ENUMERATION_BUDGET) else {
-            return;
-        };
-        self.is_exact = true;
-        for (run, probability) in &outcomes {
-            self.add(trial.read(measure, run), run, *probability);
-        }
-    }
-
-    fn extend(&mut self, comparer: &mut Comparer, trial: &Trial, side: Side, up_to: RunsWanted) {
-        if self.is_exact || self.runs.len() >= up_to.runs {
+    fn extend(&mut self, trial: &Trial, simulation: &mut Simulation, up_to: RunsWanted) {
+        if self.is_exact {
             return;
         }
-        let (mut simulation, _) = comparer.load_one(trial, side);
+        let actions_before = simulation.actions();
         for index in self.runs.len()..up_to.runs {
             let run = simulation.measures_from(fresh_seed(trial, index));
             let value = trial.read(up_to.measure, &run);
@@ -97,7 +86,34 @@ impl ArmSample {
             self.values.push(value);
             self.runs.push(run);
         }
-        self.actions += simulation.actions();
+        self.actions += simulation.actions() - actions_before;
+    }
+}
+
+/// An arm that an experiment changes.
+struct ChangedArm<'a> {
+    trial: &'a Trial,
+    simulation: Simulation<'a>,
+    sample: ArmSample,
+}
+
+impl<'a> ChangedArm<'a> {
+    fn load(trial: &'a Trial, side: Side, simulator: &'a mut Simulator) -> ChangedArm<'a> {
+        ChangedArm { trial, simulation: trial.load(side, simulator), sample: ArmSample::default() }
+    }
+
+    fn enumerate(&mut self, enumerator: &mut Enumerator, measure: Measure) {
+        let Some(outcomes) = enumerator.outcomes(&mut self.simulation, ENUMERATION_BUDGET) else {
+            return;
+        };
+        self.sample.is_exact = true;
+        for (run, probability) in &outcomes {
+            self.sample.add(self.trial.read(measure, run), run, *probability);
+        }
+    }
+
+    fn extend(&mut self, up_to: RunsWanted) {
+        self.sample.extend(self.trial, &mut self.simulation, up_to);
     }
 }
 
@@ -112,8 +128,7 @@ fn fresh_seed(trial: &Trial, run: usize) -> Seed {
 }
 
 /// A harm, with the fresh runs that its experiments share.
-pub(super) struct Retest<'a> {
-    trial: &'a Trial,
+pub(super) struct Retest {
     measure: Measure,
     before: Pair<ArmSample>,
     pub patience: Patience,
@@ -121,8 +136,8 @@ pub(super) struct Retest<'a> {
     pub had_close_call: bool,
 }
 
-impl<'a> Retest<'a> {
-    pub fn new(trial: &'a Trial, comparison: &Comparison, harm: &Compared) -> Retest<'a> {
+impl Retest {
+    pub fn new(comparison: &Comparison, harm: &Compared) -> Retest {
         let before = Pair::from_fn(|side| {
             if !comparison.exact[side] {
                 return ArmSample::default();
@@ -135,66 +150,60 @@ impl<'a> Retest<'a> {
                 ..ArmSample::default()
             }
         });
-        Retest {
-            trial,
-            measure: harm.measure,
-            before,
-            patience: Patience::FULL,
-            had_close_call: false,
-        }
+        Retest { measure: harm.measure, before, patience: Patience::FULL, had_close_call: false }
     }
 
     pub fn closes_gap(
         &mut self,
-        comparer: &mut Comparer,
+        loaded: &mut LoadedTrial,
         experiment: &Experiment,
         closing: Closing,
     ) -> bool {
-        let mut changed = Pair::<ArmSample>::default();
+        let LoadedTrial { trial, arms, spares, enumerator } = loaded;
         let mut wanted = RunsWanted { measure: self.measure, runs: MIN_RUNS };
+        self.extend(trial, arms, wanted);
+        let mut begin = |side, simulator| {
+            let mut arm = ChangedArm::load(&experiment.trial, side, simulator);
+            if self.before[side].is_exact {
+                arm.enumerate(enumerator, self.measure);
+            }
+            arm.extend(wanted);
+            arm
+        };
+        let mut with = begin(Side::With, &mut spares.with);
+        if experiment.closer == Closer::With && self.stays_as_bad(&with.sample, wanted) {
+            return false;
+        }
+        let mut without =
+            experiment.changes_without.then(|| begin(Side::Without, &mut spares.without));
         loop {
-            for side in Side::BOTH {
-                self.before[side].extend(comparer, self.trial, side, wanted);
-            }
-            self.run(comparer, experiment, Side::With, wanted, &mut changed.with);
-            if experiment.closer == Closer::With && self.stays_as_bad(&changed.with, wanted) {
-                return false;
-            }
-            self.run(comparer, experiment, Side::Without, wanted, &mut changed.without);
             let before = Pair::from_fn(|side| &self.before[side]);
-            let after = Pair::from_fn(|side| {
-                if experiment.changes[side] { &changed[side] } else { &self.before[side] }
-            });
-            let actions = changed.with.actions + changed.without.actions;
+            let changed_without = without.as_ref().map(|arm| &arm.sample);
+            let after =
+                Pair { with: &with.sample, without: changed_without.unwrap_or(before.without) };
+            let actions = with.sample.actions + changed_without.map_or(0, |sample| sample.actions);
             let look = Look { before, after, runs: wanted.runs, measure: self.measure, closing };
             let is_last = wanted.runs >= self.patience.runs || actions > self.patience.actions;
-            match look.answer(experiment.closer, is_last) {
-                Some(closes) => return closes,
-                None if is_last => {
-                    self.had_close_call = true;
-                    return false;
-                }
-                None => wanted.runs *= 2,
+            if let Some(closes) = look.answer(experiment.closer, is_last) {
+                return closes;
+            }
+            if is_last {
+                self.had_close_call = true;
+                return false;
+            }
+            wanted.runs *= 2;
+            self.extend(trial, arms, wanted);
+            with.extend(wanted);
+            if let Some(without) = &mut without {
+                without.extend(wanted);
             }
         }
     }
 
-    /// Takes one of an experiment's arms as far as is wanted, if the experiment changes it.
-    fn run(
-        &self,
-        comparer: &mut Comparer,
-        experiment: &Experiment,
-        side: Side,
-        wanted: RunsWanted,
-        sample: &mut ArmSample,
-    ) {
-        if !experiment.changes[side] {
-            return;
+    fn extend(&mut self, trial: &Trial, arms: &mut Pair<Simulation>, up_to: RunsWanted) {
+        for side in Side::BOTH {
+            self.before[side].extend(trial, &mut arms[side], up_to);
         }
-        if wanted.runs == MIN_RUNS && self.before[side].is_exact {
-            sample.enumerate(comparer, &experiment.trial, side, self.measure);
-        }
-        sample.extend(comparer, &experiment.trial, side, wanted);
     }
 
     /// Whether the arm with has clearly not improved by half the gap. The other arm then need not be

@@ -33,7 +33,7 @@ impl SideEffect {
         if !trial.with.case.has_evicting_actors() {
             return None;
         }
-        let mut arms = comparer.load_metered(trial);
+        let mut arms = trial.load_metered(&mut comparer.simulators);
         let with = stages_of_runs(&mut arms.with, trial, RUNS.with);
         let mut without = None;
         let mut only_with = |read: fn(&Measures) -> u32| {

@@ -3,7 +3,7 @@
 use skewhunt_core::chooser::Seed;
 use skewhunt_core::model::{Case, Sym};
 use skewhunt_core::rules::Rules;
-use skewhunt_core::simulate::{MAX_KEYS, Measures};
+use skewhunt_core::simulate::{MAX_KEYS, Measures, Simulation, Simulator};
 use smallvec::SmallVec;
 
 use super::side::{Pair, Side};
@@ -78,6 +78,20 @@ impl Trial {
         match side {
             Side::With => &self.with,
             Side::Without => &self.without,
+        }
+    }
+
+    pub fn load<'a>(&'a self, side: Side, simulator: &'a mut Simulator) -> Simulation<'a> {
+        let Arm { case, rules } = self.arm(side);
+        simulator.load(case, rules, &self.keys)
+    }
+
+    /// Each run then also gives the measures after every step.
+    pub fn load_metered<'a>(&'a self, simulators: &'a mut Pair<Simulator>) -> Pair<Simulation<'a>> {
+        let Pair { with, without } = simulators;
+        Pair {
+            with: with.load_metered(&self.with.case, &self.with.rules, &self.keys),
+            without: without.load_metered(&self.without.case, &self.without.rules, &self.keys),
         }
     }
 

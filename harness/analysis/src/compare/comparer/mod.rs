@@ -12,49 +12,35 @@ use super::observations::Observations;
 pub use super::observations::Outcomes;
 use super::sampling::MeasureTests;
 use super::verdict::{Certainty, Compared, Comparison, MeasureVerdict, reaches_threshold};
-use crate::plan::trial::{Arm, Measure, Trial};
+use crate::plan::trial::{Measure, Trial};
 use crate::plan::{Pair, Side};
 
 /// Buffers for comparing, kept from one trial to the next.
 #[derive(Debug, Default)]
 pub struct Comparer {
-    simulators: Pair<Simulator>,
+    pub(crate) simulators: Pair<Simulator>,
+    spares: Pair<Simulator>,
     enumerator: Enumerator,
 }
 
-/// A trial, ready to run.
+/// A trial, ready to run. Its runs get quicker for as long as it stays loaded, as its schedulers
+/// remember their cycles.
 pub struct LoadedTrial<'a> {
     pub trial: &'a Trial,
     pub arms: Pair<Simulation<'a>>,
-    enumerator: &'a mut Enumerator,
+    /// For experiments on it.
+    pub(crate) spares: &'a mut Pair<Simulator>,
+    pub(crate) enumerator: &'a mut Enumerator,
 }
 
 impl Comparer {
     pub fn load<'a>(&'a mut self, trial: &'a Trial) -> LoadedTrial<'a> {
-        let Pair { with, without } = &mut self.simulators;
+        let Comparer { simulators: Pair { with, without }, spares, enumerator } = self;
         let arms = Pair {
-            with: with.load(&trial.with.case, &trial.with.rules, &trial.keys),
-            without: without.load(&trial.without.case, &trial.without.rules, &trial.keys),
+            with: trial.load(Side::With, with),
+            without: trial.load(Side::Without, without),
         };
-        LoadedTrial { trial, arms, enumerator: &mut self.enumerator }
-    }
-
-    pub fn load_one<'a>(
-        &'a mut self,
-        trial: &'a Trial,
-        side: Side,
-    ) -> (Simulation<'a>, &'a mut Enumerator) {
-        let Arm { case, rules } = trial.arm(side);
-        (self.simulators[side].load(case, rules, &trial.keys), &mut self.enumerator)
-    }
-
-    /// Each run then also gives the measures after every step.
-    pub fn load_metered<'a>(&'a mut self, trial: &'a Trial) -> Pair<Simulation<'a>> {
-        let Pair { with, without } = &mut self.simulators;
-        Pair {
-            with: with.load_metered(&trial.with.case, &trial.with.rules, &trial.keys),
-            without: without.load_metered(&trial.without.case, &trial.without.rules, &trial.keys),
-        }
+        LoadedTrial { trial, arms, spares, enumerator }
     }
 
     pub fn compare(&mut self, trial: &Trial, effort: Effort) -> Comparison {
