@@ -39,7 +39,7 @@ struct Class {
     holds: SmallVec<[(ColumnId, i64); 4]>,
     /// CPU and memory, floored.
     floored: [i64; 2],
-    feeds: Vec<Feed>,
+    feeds: SmallVec<[Feed; 4]>,
 }
 
 #[derive(Clone, Copy, Debug)]

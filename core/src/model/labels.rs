@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Sym, Symbols};
+use super::{Sym, Symbols, sorted};
 
 /// Key-value pairs with distinct keys.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,13 +15,7 @@ impl Labels {
 
     #[inline]
     pub fn set(&mut self, key: Sym, value: Sym) {
-        if self.0.last().is_none_or(|&(last, _)| last < key) {
-            return self.0.push((key, value));
-        }
-        match self.0.binary_search_by_key(&key, |&(name, _)| name) {
-            Ok(at) => self.0[at].1 = value,
-            Err(at) => self.0.insert(at, (key, value)),
-        }
+        sorted::set(&mut self.0, key, value);
     }
 
     pub fn remove(&mut self, key: Sym) {

@@ -15,6 +15,7 @@ mod ordinals;
 mod pod;
 mod priority;
 mod snapshot;
+mod sorted;
 mod step;
 mod storage;
 mod symbol;

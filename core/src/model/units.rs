@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Sym;
+use super::{Sym, sorted};
 
 /// An amount as the scheduler counts it: millicores of CPU, and whole units (bytes, devices) of the
 /// rest.
@@ -39,13 +39,7 @@ impl Resources {
 
     #[inline]
     pub fn set(&mut self, resource: Sym, amount: Amount) {
-        if self.0.last().is_none_or(|&(last, _)| last < resource) {
-            return self.0.push((resource, amount));
-        }
-        match self.0.binary_search_by_key(&resource, |&(name, _)| name) {
-            Ok(at) => self.0[at].1 = amount,
-            Err(at) => self.0.insert(at, (resource, amount)),
-        }
+        sorted::set(&mut self.0, resource, amount);
     }
 
     pub fn remove(&mut self, resource: Sym) {

@@ -142,12 +142,20 @@ pub fn summarize(cells: &[u32], range: CellRange) -> Summary {
 /// The same with no size, which is then 1 unless the range holds no cell.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn summarize_best(cells: &[u32], range: CellRange) -> Summary {
-    let nearest = cells.iter().map(|&cell| range.high.wrapping_sub(cell)).fold(u32::MAX, u32::min);
-    let best = range.high.wrapping_sub(nearest);
-    if !range.contains(best) {
-        return Summary::default();
-    }
+    let Some(best) = highest_within(cells, range) else { return Summary::default() };
     Summary { size: 1, best, ties: sum(cells, |cell| u32::from(cell == best)) }
+}
+
+/// The same with no ties either.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+pub fn best_within(cells: &[u32], range: CellRange) -> Option<u32> {
+    highest_within(cells, range)
+}
+
+#[inline(always)]
+fn highest_within(cells: &[u32], range: CellRange) -> Option<u32> {
+    let nearest = cells.iter().map(|&cell| range.high.wrapping_sub(cell)).fold(u32::MAX, u32::min);
+    Some(range.high.wrapping_sub(nearest)).filter(|&best| range.contains(best))
 }
 
 /// Appends the positions of the values that are wanted, which should be few.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::chooser::{Dice, Seed};
+use crate::chooser::{Chooser, Dice, Seed};
 use crate::model::*;
 
 /// Small nodes of three sizes, of which some are tainted, and workloads that ask for nodes.
@@ -58,6 +58,9 @@ fn assert_same_choices(mut quick: Scheduler, snapshot: &Snapshot, most_pods: usi
     for turn in 0..3000 {
         let class = ClassId::new(turn % snapshot.specs.len());
         let best = plain.best_nodes(class.into());
+        if dice.chance(1, 2) {
+            assert_eq!(quick.best_nodes(class.into()), best, "turn {turn}");
+        }
         let mut shifts = Vec::new();
         match quick.schedule(class.into(), &mut dice) {
             Some(node) => {

@@ -6,11 +6,16 @@
 use std::ops::Range;
 
 use multiversion::multiversion;
+use prefetch_index::prefetch_index;
 
-use super::percentages::{DOUBT, DOUBT_IN_BITS, OFFSET, Percentages, Recent, Resource};
+use super::percentages::{Buffers, DOUBT, DOUBT_IN_BITS, OFFSET, Percentages, Recent, Resource};
 use super::{Asks, Usual};
-use crate::scheduler::kernels::BLOCK;
+use crate::index::refill;
+use crate::scheduler::kernels::{self, STRIDE};
 use crate::scheduler::view::SCORE_MASK;
+
+/// In a line of the processor's cache.
+const CELLS_A_LINE: usize = 16;
 
 /// What the pod asks of CPU or memory.
 #[derive(Clone, Copy)]
@@ -54,39 +59,30 @@ impl Estimator {
                 *cell |= SCORE_MASK;
             }
         } else {
-            estimate(self, &percentages.resources, 0, cells);
+            estimate(self, &percentages.resources, cells);
         }
     }
 
-    /// The same for these of the recent changes, a block at a time. `take` gets their positions and
-    /// scores, with any doubt settled by `exact`.
-    pub fn estimate_recent(
+    /// The scores of these of the recent changes, with any doubt settled by `exact`, which is given
+    /// a position. Meanwhile the processor fetches the `cells` that they are for.
+    pub fn estimate_recent<'a>(
         self,
         recent: &Recent,
         changes: Range<usize>,
         exact: impl Fn(usize) -> u32,
-        mut take: impl FnMut(&[u32], &mut [u32]),
-    ) {
-        let mut scores = [0; BLOCK];
-        let blocks = recent.positions[changes.clone()].chunks(BLOCK);
-        for (first, positions) in changes.step_by(BLOCK).zip(blocks) {
-            let scores = &mut scores[..positions.len()];
-            if estimate(self, &recent.resources, first, scores) == Doubts::Some {
-                for (score, &position) in scores.iter_mut().zip(positions) {
-                    if *score == SCORE_MASK {
-                        *score = exact(position as usize);
-                    }
-                }
-            }
-            take(positions, scores);
+        cells: &[u32],
+        buffers: &'a mut Buffers,
+    ) -> &'a mut [u32] {
+        let Buffers { scores, doubts } = buffers;
+        refill(scores, changes.len(), 0);
+        estimate_while_fetching(self, &recent.resources, changes.start, scores, cells);
+        kernels::list_from(scores, SCORE_MASK, SCORE_MASK, doubts);
+        let positions = &recent.positions[changes];
+        for doubt in doubts.drain(..) {
+            scores[doubt as usize] = exact(positions[doubt as usize] as usize);
         }
+        scores
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Doubts {
-    None,
-    Some,
 }
 
 /// A percentage plus [`OFFSET`] and [`DOUBT`], as the bits of a float.
@@ -136,11 +132,37 @@ fn outcome(request: Request, unit: f32, used: f32, free: f32) -> Outcome {
     }
 }
 
-/// One for each cell, from the `first` of the resources' nodes on.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-fn estimate(pod: Estimator, resources: &[Resource; 2], first: usize, cells: &mut [u32]) -> Doubts {
+fn estimate(pod: Estimator, resources: &[Resource; 2], cells: &mut [u32]) {
+    estimate_run(pod, resources, 0, cells);
+}
+
+/// Asks for a little of `wanted` at a time, as the processor drops what it has no room for.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+fn estimate_while_fetching(
+    pod: Estimator,
+    resources: &[Resource; 2],
+    mut first: usize,
+    scores: &mut [u32],
+    wanted: &[u32],
+) {
+    let (runs, rest) = scores.as_chunks_mut::<STRIDE>();
+    let mut lines = (0..wanted.len()).step_by(CELLS_A_LINE);
+    let lines_a_run = lines.len().div_ceil(runs.len().max(1));
+    for run in runs {
+        for line in lines.by_ref().take(lines_a_run) {
+            prefetch_index(wanted, line);
+        }
+        estimate_run(pod, resources, first, run);
+        first += STRIDE;
+    }
+    estimate_run(pod, resources, first, rest);
+}
+
+/// One for each cell, from the `first` of the resources' nodes on.
+#[inline(always)]
+fn estimate_run(pod: Estimator, resources: &[Resource; 2], first: usize, cells: &mut [u32]) {
     let nodes = cells.len();
-    let mut highest = 0;
     let [cpu, memory] = resources;
     let cpus = [&cpu.unit, &cpu.used, &cpu.free].map(|column| &column[first..][..nodes]);
     let memories =
@@ -161,10 +183,8 @@ fn estimate(pod: Estimator, resources: &[Resource; 2], first: usize, cells: &mut
             if is_sure { score.wrapping_sub(zero).wrapping_add(1) } else { SCORE_MASK };
         let may_fit = fullness < 100.0 + DOUBT;
         let score = if may_fit { if_it_fits } else { 0 };
-        highest = highest.max(score);
         cells[at] = cells[at] & !SCORE_MASK | score;
     }
-    if highest == SCORE_MASK { Doubts::Some } else { Doubts::None }
 }
 
 #[cfg(test)]
@@ -222,7 +242,7 @@ mod tests {
             };
             let usual =
                 Usual { cpu: asks(2000), memory: asks(4 << 30), fit_weight: 3, balance_weight: 1 };
-            estimate(usual.estimator().unwrap(), &percentages.resources, 0, &mut cells);
+            estimate(usual.estimator().unwrap(), &percentages.resources, &mut cells);
             let exact = usual.scorer(&cluster.nodes);
             for (&cell, &node) in cells.iter().zip(order.nodes()) {
                 marked += usize::from(cell == SCORE_MASK);

@@ -42,7 +42,7 @@ impl Resource {
 pub(in crate::scheduler) struct Recent {
     pub(super) resources: [Resource; 2],
     /// In search order.
-    pub(super) positions: Vec<u32>,
+    pub positions: Vec<u32>,
     /// The place of the first in the journal.
     first: u64,
 }
@@ -64,6 +64,14 @@ impl Recent {
             column.drain(..count);
         }
     }
+}
+
+/// For one class' estimates of the recent changes. Kept only for their allocations.
+#[derive(Debug, Default)]
+pub(in crate::scheduler) struct Buffers {
+    pub(super) scores: Vec<u32>,
+    /// Places among the scores. Empty between uses.
+    pub(super) doubts: Vec<u32>,
 }
 
 /// What follows from a node's allocatable alone.
@@ -94,6 +102,7 @@ pub(in crate::scheduler) struct Percentages {
     pub(super) resources: [Resource; 2],
     scales: [Vec<Scale>; 2],
     pub recent: Recent,
+    pub buffers: Buffers,
     /// How much of the journal it reflects.
     seen: Option<u64>,
     /// Whether a sum of requests has ever passed what an integer holds.

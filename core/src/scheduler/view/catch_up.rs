@@ -7,9 +7,6 @@ use crate::scheduler::kernels::{self, Summary};
 use crate::scheduler::plan::Fixed;
 use crate::scheduler::sampling::SearchOrder;
 
-/// In a line of the processor's cache.
-const CELLS_A_LINE: usize = 16;
-
 impl View {
     /// Whether vector passes beat replaying the journal.
     #[inline]
@@ -17,6 +14,10 @@ impl View {
         let worth_replaying = 4 + self.cells.len() as u64 / 24;
         self.grouped
             && self.seen.is_none_or(|seen| cluster.journal.position() - seen > worth_replaying)
+    }
+
+    pub(in crate::scheduler) fn cells(&self) -> &[u32] {
+        &self.cells
     }
 
     /// How much of the journal the cells reflect.
@@ -56,10 +57,7 @@ impl View {
     ) -> Option<()> {
         let changes = cluster.journal.since(self.seen?)?;
         self.seen = Some(cluster.journal.position());
-        // Cells that were last used long ago come from memory three times as fast in order.
-        std::hint::black_box(
-            self.cells.iter().step_by(CELLS_A_LINE).fold(0, |any, cell| any | cell),
-        );
+        self.was_far_behind = true;
         self.move_between_groups(changes, cluster, order)?;
         for index in 0..self.groups_with_a_pass() {
             self.groups[index].forget_best(cells_of(index));

@@ -123,6 +123,9 @@ impl View {
         if rows.len() > FEW_GROUPS && rows.iter().filter(lacks_best).count() > FEW_GROUPS {
             self.recount();
         }
+        if std::mem::take(&mut self.was_far_behind) {
+            return self.fill_but_for_ties(rows);
+        }
         for row in rows {
             self.find_best(group_of(row.cell));
             let group = &self.groups[group_of(row.cell)];
@@ -130,6 +133,28 @@ impl View {
             row.cell = group.best;
             row.ties = group.ties;
         }
+    }
+
+    /// Where a group's best cell must be looked for, its row is left with no ties.
+    #[inline(never)]
+    fn fill_but_for_ties(&self, rows: &mut [Row]) {
+        for row in rows {
+            let index = group_of(row.cell);
+            let group = &self.groups[index];
+            row.nodes = group.size;
+            row.cell = group.best;
+            row.ties = group.ties;
+            if group.ties == 0 {
+                row.cell =
+                    kernels::best_within(&self.cells, cells_of(index)).expect("it has a node");
+            }
+        }
+    }
+
+    /// For a row that was left with no ties.
+    #[inline(never)]
+    pub(in crate::scheduler) fn count_ties(&mut self, best: u32) -> u32 {
+        self.groups[group_of(best)].count_ties(&self.cells, best)
     }
 
     /// The position of the feasible node that follows the first `wanted` from `start`.
@@ -199,7 +224,7 @@ impl View {
         let group = &mut self.groups[group_of(cell)];
         let is_worth_an_index =
             self.cells.len() >= INDEX_FROM_CELLS && group.ties >= INDEX_FROM_TIES;
-        if start == 0 && cell == group.best && is_worth_an_index {
+        if start == 0 && cell == group.best && (is_worth_an_index || group.indexed == cell) {
             return group.skip_ties(&self.cells, skip).expect("the group has so many ties");
         }
         self.search_round(start, skip, |cells, skip| kernels::skip_equal(cells, cell, skip))

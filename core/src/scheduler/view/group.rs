@@ -13,7 +13,7 @@ pub(super) struct Group {
     /// The position of a node that was in the group, and may still be.
     pub witness: u32,
     /// The cell that `by_block` counts, or zero.
-    indexed: u32,
+    pub indexed: u32,
     by_block: Vec<u32>,
 }
 
@@ -53,6 +53,15 @@ impl Group {
         if cell == self.indexed {
             self.by_block[position / BLOCK] -= 1;
         }
+    }
+
+    /// Takes this as its best cell, and indexes its ties.
+    pub fn count_ties(&mut self, cells: &[u32], best: u32) -> u32 {
+        kernels::count_by_block(cells, best, &mut self.by_block);
+        self.indexed = best;
+        self.best = best;
+        self.ties = self.by_block.iter().sum();
+        self.ties
     }
 
     /// Searches for its best cell from the first position on, through an index that lasts while

@@ -52,6 +52,8 @@ pub(super) struct View {
     grouped: bool,
     /// Whether any plugin reads how many nodes a row stands for.
     counts_nodes: bool,
+    /// As it will then most likely be next time too, only a winner's ties are worth counting.
+    was_far_behind: bool,
     grouping: Grouping,
     groups: Vec<Group>,
     /// Kept only for its allocation.

@@ -170,6 +170,18 @@ mod tests {
         }
     }
 
+    #[test]
+    fn the_ceiling_is_never_under_the_wealth() {
+        let mut dice = Dice::new(Seed(0));
+        let mut test = UnpairedTest::new(10);
+        for _ in 0..200 {
+            test.observe(Side::With, 2 + dice.pick(3) as u32);
+            test.observe(Side::Without, dice.pick(3) as u32);
+            let mean_with = 0.25 + dice.pick(97) as f64 / 10.0;
+            assert!(test.log_wealth_ceiling(mean_with) >= test.log_wealth(mean_with) - 1e-9);
+        }
+    }
+
     /// Pairs need 21 × 10 / 0.75 = 280 of them, which is 560 runs.
     #[test]
     fn a_gap_of_one_takes_little_over_half_the_runs_that_pairs_do() {
