@@ -56,8 +56,9 @@ struct Row {
     node: NodeId,
     /// How many they are, if any plugin reads that.
     nodes: u32,
-    /// The highest of their cells in the view, and how many have it.
+    /// The highest of their cells in the view.
     cell: u32,
+    /// How many have that cell, or zero until they are counted.
     ties: u32,
     /// The running plugin's score: raw at first, then 0–100.
     score: i64,

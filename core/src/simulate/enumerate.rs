@@ -14,7 +14,7 @@ use super::{driver, fingerprint, measure};
 use crate::chooser::Odometer;
 use crate::index::{Pool, refill};
 
-/// Over all the states of one level, which bounds the memory.
+/// Over all the states of one level. The budget bounds the rest of the memory.
 const MAX_PODS_HELD: usize = 500_000;
 /// A state takes about this many more to reach its ends, at the least. An enumeration gives up once
 /// its budget has fewer left for each.
@@ -37,9 +37,22 @@ pub struct Enumerator {
     ends: Vec<(Measures, VertexId)>,
     odometer: Odometer,
     by_node: Vec<u64>,
+    merging: Merging,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Merging {
+    #[default]
+    ByFingerprint,
+    Never,
 }
 
 impl Enumerator {
+    /// The plain definition, for tests to hold the fingerprint to. Only tiny cases fit a budget.
+    pub fn without_merging() -> Enumerator {
+        Enumerator { merging: Merging::Never, ..Enumerator::default() }
+    }
+
     pub(super) fn explore(
         &mut self,
         world: &mut World,
@@ -101,7 +114,10 @@ impl Enumerator {
 
     /// The vertex of the world's state, which joins the next level if it is new.
     fn reach(&mut self, world: &World) -> VertexId {
-        let fingerprint = fingerprint::of_state(world, &mut self.by_node);
+        let fingerprint = match self.merging {
+            Merging::ByFingerprint => fingerprint::of_state(world, &mut self.by_node),
+            Merging::Never => self.by_fingerprint.len() as u64,
+        };
         *self.by_fingerprint.entry(fingerprint).or_insert_with(|| {
             let new = self.next.grow();
             new.state.copy_from(world.state);

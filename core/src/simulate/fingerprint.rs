@@ -13,8 +13,8 @@ use super::world::World;
 use super::{residents, setting};
 use crate::chooser::{hash, mix};
 use crate::model::{
-    Case, ClaimTemplate, Kind, NodeAffinity, NodeId, NodeTerm, PodSpec, Step, Storage, Supply, Sym,
-    VolumeReach,
+    Case, ClaimTemplate, Kind, NodeAffinity, NodeId, NodeTerm, Pod, PodSpec, Step, Storage, Supply,
+    Sym, VolumeReach,
 };
 
 /// Sets the hash of a pod that stays apart from every other on its node.
@@ -83,14 +83,18 @@ pub fn node_kinds(case: &Case) -> Vec<u64> {
     let ages_matter = residents::may_be_evicted_anywhere(case);
     for pod in &snapshot.pods {
         if let Some(node) = pod.node {
-            let mut resident = hash((pod.spec, pod.terminating, pod.is_healthy()));
-            if ages_matter {
-                resident = hash((resident, pod.record.as_ref().map(|record| record.started)));
-            }
-            kinds[node.index()] = kinds[node.index()].wrapping_add(resident);
+            kinds[node.index()] = kinds[node.index()].wrapping_add(of_resident(pod, ages_matter));
         }
     }
     kinds
+}
+
+fn of_resident(pod: &Pod, ages_matter: bool) -> u64 {
+    let resident = hash((pod.spec, pod.terminating, pod.is_healthy()));
+    if !ages_matter {
+        return resident;
+    }
+    hash((resident, pod.record.as_ref().map(|record| record.started)))
 }
 
 /// Fills in the setting's kinds of node, which a fingerprint reads. Each slot is a kind of its own.
@@ -143,6 +147,7 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         draining,
         load,
         memories,
+        last_scaled,
         unsynced,
         any_parked,
         may_retry,
@@ -160,12 +165,11 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
         next_report: _,
         // This only numbers a Deployment's pods.
         pods_created: _,
-        // This only names how a step ends.
-        last_scaled: _,
         // It is false between actions.
         meters_are_stale: _,
     } = &*world.state;
-    let history_matters = *steps_begun < world.case.steps.len() || load.is_some();
+    let steps_remain = *steps_begun < world.case.steps.len();
+    let history_matters = steps_remain || load.is_some();
     let mut holdings = Holdings { by_node };
     let mut sum = 0u64;
     let mut place_in_queue = 0u32;
@@ -195,7 +199,7 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
     let promoted = || promoted.iter().map(|&index| &world.case.cluster.pods[index as usize]);
     for pod in promoted() {
         if let Some(node) = pod.node {
-            holdings.add(node, hash((pod.spec, pod.terminating, pod.is_healthy())));
+            holdings.add(node, of_resident(pod, world.setting.ages_matter));
         }
     }
 
@@ -212,14 +216,15 @@ pub(super) fn of_state(world: &World, by_node: &mut [u64]) -> u64 {
     let flags = [*draining, *unsynced, *any_parked, *may_retry].map(u8::from);
     (sum, steps_begun, replicas, u32::from_le_bytes(flags), ending, &sets[..], claims, rounds)
         .hash(&mut hasher);
-    if let Some(load) = load {
-        (now, load, memories).hash(&mut hasher);
+    // What the autoscalers remember of a load lasts into the steps after it.
+    if load.is_some() || (steps_remain && world.case.load_before(*steps_begun).is_some()) {
+        (now, load, memories, last_scaled).hash(&mut hasher);
     }
     if world.setting.metered {
         (meters, outcomes).hash(&mut hasher);
     }
     if world.case.cluster.descheduler.is_some() {
-        descheduler.hash(&mut hasher);
+        (now, descheduler).hash(&mut hasher);
     }
     if world.case.workload.argo.is_some() {
         let waits = argo.resumes.map(|resumes| resumes - *now);
@@ -258,7 +263,7 @@ fn of_pod(world: &World, pod: &TrackedPod, history_matters: bool) -> u64 {
         name: _,
         // The caller places it.
         node: _,
-        // A resident and its replacement behave alike.
+        // A resident and its replacement differ only in when they started.
         promoted: _,
         // An enumeration gives up where UIDs decide.
         uid: _,
@@ -276,6 +281,9 @@ fn of_pod(world: &World, pod: &TrackedPod, history_matters: bool) -> u64 {
             let read_by_scale_down = (now - created, now - due, restarts, deletion_cost);
             read_by_scale_down.hash(&mut hasher);
         }
+    }
+    if world.setting.ages_matter {
+        (now - world.started(pod).unwrap_or(created)).hash(&mut hasher);
     }
     if status.awaits_report() {
         (due - now).hash(&mut hasher);

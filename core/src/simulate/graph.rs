@@ -51,7 +51,8 @@ impl Graph {
         self.vertices[to].open_edges += 1;
     }
 
-    /// Gives each vertex its probability. `None` where one leads back to itself.
+    /// Gives each vertex its probability. No edge may lead to `start`. `None` where another vertex
+    /// leads back to itself.
     pub fn propagate(&mut self, start: VertexId) -> Option<()> {
         self.vertices[start].probability = 1.0;
         self.complete.push(start);

@@ -33,7 +33,7 @@ pub(super) struct World<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
     /// The places of the pods that a scale-down order chooses from.
-    pub victims: Vec<usize>,
+    pub candidates: Vec<usize>,
     /// What a Deployment's controller has found to do.
     pub resize: Option<Resize>,
     pub slots: Vec<Slot>,

@@ -1,12 +1,13 @@
 //! The oracle on generated cases.
 
 use skewhunt_core::chooser::{Dice, Seed};
+use skewhunt_core::model::{Case, Step};
 use skewhunt_core::release::Release;
 use skewhunt_core::rules::{Filter, Rules, Scorer};
-use skewhunt_core::simulate::Simulator;
+use skewhunt_core::simulate::{Enumerator, Simulator};
 
 use crate::compare::comparer::{Comparer, Effort};
-use crate::generate::Generator;
+use crate::generate::{Actor, Generator};
 use crate::plan::trial::{Question, Trial};
 use crate::plan::{Options, Planner, Side};
 use crate::selfcheck::census::{Census, Reached};
@@ -54,6 +55,50 @@ fn enumeration_and_sampling_agree() {
         compared > 150 && with_steps > 15,
         "{compared}, of which {with_steps} branch through steps"
     );
+}
+
+/// Few enough pods for every path to be taken.
+fn with_few_replicas(mut case: Case) -> Case {
+    case.workload.replicas = 2 + case.workload.replicas % 2;
+    for step in &mut case.steps {
+        if let Step::Scale(replicas) = step {
+            *replicas = 1 + *replicas % 4;
+        }
+    }
+    case
+}
+
+fn assert_merging_is_exact(generator: &Generator, cases: u64) {
+    let rules = Rules::new(Release::NEWEST_CONFIRMED);
+    let mut simulator = Simulator::default();
+    let mut merging = Enumerator::default();
+    let mut plain = Enumerator::without_merging();
+    let mut branching = 0;
+    for index in 0..cases {
+        let (case, seed) = generator.numbered(Seed(3), index);
+        let trial = Trial::new(&Question::Constraints, with_few_replicas(case), &rules, seed);
+        let mut simulation = trial.load(Side::With, &mut simulator);
+        let Some(expected) = plain.outcomes(&mut simulation, 20_000) else { continue };
+        let merged = merging.outcomes(&mut simulation, 20_000).expect("merging only saves work");
+        assert_eq!(merged.len(), expected.len(), "case {index}");
+        for ((end, probability), (expected_end, expected)) in merged.iter().zip(&expected) {
+            assert_eq!(end, expected_end, "case {index}");
+            assert!((probability - expected).abs() < 1e-9, "case {index}");
+        }
+        branching += u64::from(expected.len() > 1);
+    }
+    assert!(branching > cases / 20, "only {branching} cases can end in several ways");
+}
+
+#[test]
+fn merging_states_changes_no_probability() {
+    assert_merging_is_exact(&Generator::default(), 1000);
+}
+
+#[test]
+fn merging_states_changes_no_probability_where_actors_evict() {
+    let actors = [Actor::Preemption, Actor::Descheduler];
+    assert_merging_is_exact(&Generator::default().with_actors(&actors), 1000);
 }
 
 #[test]

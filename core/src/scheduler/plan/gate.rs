@@ -77,6 +77,7 @@ impl Plan {
         order: &mut SearchOrder,
         rows: &mut Vec<Row>,
     ) {
+        // `Plan::gate` would borrow the view too.
         let gate = Gate {
             hard: &self.hard,
             affinity: &self.affinity,

@@ -52,7 +52,8 @@ pub(super) struct View {
     grouped: bool,
     /// Whether any plugin reads how many nodes a row stands for.
     counts_nodes: bool,
-    /// As it will then most likely be next time too, only a winner's ties are worth counting.
+    /// Whether it has just caught up from far behind. It will most likely fall behind again before
+    /// its next cycle, so only the winner's ties are worth counting.
     was_far_behind: bool,
     grouping: Grouping,
     groups: Vec<Group>,
@@ -70,6 +71,7 @@ impl View {
     ) {
         self.grouped = may_group && cluster.nodes.len() >= rules.switches.group_from_nodes;
         self.seen = None;
+        self.was_far_behind = false;
         if self.grouped {
             self.counts_nodes =
                 !signature.readings.is_empty() || rules.has(Quirk::LinearSpreadScore);

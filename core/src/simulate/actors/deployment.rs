@@ -90,7 +90,7 @@ fn delete_surplus(
     victims::list(world, |pod| pod.own().is_some_and(|own| own.revision == revision));
     let mut count = surplus;
     if world.rules().has_canary(Canary::ScaleDownTakesOneMore) && surplus > 1 {
-        count = world.buffers.victims.len().min(surplus + 1);
+        count = world.buffers.candidates.len().min(surplus + 1);
     }
     victims::choose(world, victims::is_own, count, chooser);
     let is_upstream = matches!(world.rules().order, Order::Upstream);
@@ -100,7 +100,7 @@ fn delete_surplus(
     }
     let mut any_unbound = false;
     for place in 0..count {
-        let index = world.buffers.victims[place];
+        let index = world.buffers.candidates[place];
         let rule = deciding_rules.get(place).copied().flatten();
         let why = if is_upstream { Removal::Surplus(rule) } else { Removal::OtherOrder };
         any_unbound |= world.state.pods[index].node.is_none();

@@ -55,7 +55,7 @@ impl Actor for Siblings {
             victims::list(world, |pod| in_family(pod) && (pod.class == new_class) == is_new);
             victims::choose(world, in_family, surplus, chooser);
             for place in 0..surplus {
-                let index = world.buffers.victims[place];
+                let index = world.buffers.candidates[place];
                 world.delete(index, Removal::Surplus(None), observer);
             }
             world.sweep();

@@ -92,9 +92,9 @@ fn shuffle_batches(world: &mut World, chooser: &mut impl Chooser) {
 /// For an experiment: gives the highest ordinals to the pods that the scale-down order would take.
 pub fn renumber_victims(world: &mut World, from: u32, chooser: &mut impl Chooser) {
     victims::list(world, victims::is_own);
-    let count = world.buffers.victims.len().saturating_sub(world.state.replicas as usize);
+    let count = world.buffers.candidates.len().saturating_sub(world.state.replicas as usize);
     victims::choose(world, victims::is_own, count, chooser);
-    for (&victim, highest) in world.buffers.victims[..count].iter().zip((0..from).rev()) {
+    for (&victim, highest) in world.buffers.candidates[..count].iter().zip((0..from).rev()) {
         let table = &mut world.scheduler.cluster_mut().claims;
         if let Some(own) = world.state.pods[victim].own() {
             swap_ordinals(world.state, own.number, highest);

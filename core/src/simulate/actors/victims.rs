@@ -13,14 +13,14 @@ pub fn is_own(pod: &TrackedPod) -> bool {
     pod.own().is_some()
 }
 
-/// Fills the buffer of victims with the places of the active pods that `wanted` picks.
+/// Fills the buffer of candidates with the places of the active pods that `wanted` picks.
 #[inline]
 pub fn list(world: &mut World, wanted: impl Fn(&TrackedPod) -> bool) {
-    let victims = &mut world.buffers.victims;
-    victims.clear();
+    let candidates = &mut world.buffers.candidates;
+    candidates.clear();
     for (place, pod) in world.state.pods.iter().enumerate() {
         if wanted(pod) && !pod.is_terminating() {
-            victims.push(place);
+            candidates.push(place);
         }
     }
 }
@@ -35,11 +35,11 @@ pub fn choose(
 ) {
     let rules = world.scheduler.rules();
     let now = world.state.now;
-    let Buffers { victims, by_node, .. } = &mut *world.buffers;
+    let Buffers { candidates, by_node, .. } = &mut *world.buffers;
     let family = Family::count(&world.state.pods, in_family, world.setting.min_ready, by_node);
     if let Order::Upstream = rules.order {
         return Sorter { now, rules }.choose_among(
-            victims,
+            candidates,
             #[inline(always)]
             |&place| family.replica(place),
             count,
@@ -51,17 +51,17 @@ pub fn choose(
         |node, key| topologies.iter().find(|topology| topology.key == Some(key))?.value(node);
     let keys =
         Keys { all: &world.setting.spread_keys, zone: world.setting.zone_key, label: &label };
-    let mut replicas = family.replicas(victims);
+    let mut replicas = family.replicas(candidates);
     rules.order.choose(&mut replicas, count, now, &keys, chooser);
-    victims.clear();
-    victims.extend(replicas.iter().map(|replica| replica.id as usize));
+    candidates.clear();
+    candidates.extend(replicas.iter().map(|replica| replica.id as usize));
 }
 
 /// For each of the workload's pods that upstream's order has just chosen, the rule that did.
 pub fn deciding_rules(world: &mut World, count: usize) -> Vec<Option<Rule>> {
-    let Buffers { victims, by_node, .. } = &mut *world.buffers;
+    let Buffers { candidates, by_node, .. } = &mut *world.buffers;
     let family = Family::count(&world.state.pods, is_own, world.setting.min_ready, by_node);
-    let replicas = family.replicas(victims);
+    let replicas = family.replicas(candidates);
     let (chosen, survivors) = replicas.split_at(count);
     let sorter = Sorter { now: world.state.now, rules: world.scheduler.rules() };
     chosen.iter().map(|victim| sorter.rule_for(victim, survivors)).collect()

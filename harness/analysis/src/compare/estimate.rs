@@ -25,6 +25,7 @@ impl LoadedTrial<'_> {
     pub fn estimate(&mut self, measure: Measure) -> Option<Comparison> {
         let trial = self.trial;
         let position = trial.measures().position(|other| other == measure)?;
+        let action_limit = self.actions() + MAX_ACTIONS;
         let enumerated = Pair::from_fn(|side| self.enumerate_if_hopeful(side, ENUMERATION_BUDGET));
         let mut observations = Observations::new(trial, &enumerated);
         let mut differences = Moments::default();
@@ -40,7 +41,7 @@ impl LoadedTrial<'_> {
             if pairs >= MIN_PAIRS && above > THERE {
                 break;
             }
-            let is_spent = pairs >= MAX_PAIRS || self.actions() > MAX_ACTIONS;
+            let is_spent = pairs >= MAX_PAIRS || self.actions() > action_limit;
             let is_absent = pairs == CLEAN_PAIRS && differences.mean() <= 0.0;
             if is_absent || (pairs >= MIN_PAIRS && (above < NOT_THERE || is_spent)) {
                 return None;
