@@ -1,5 +1,7 @@
 //! The node table: one array a column.
 
+use prefetch_index::prefetch_index;
+
 use crate::index::{Pool, index_type, refill};
 use crate::model::{Node, NodeId, Sym, Taint};
 
@@ -122,6 +124,18 @@ impl NodeTable {
     #[inline]
     pub fn column(&self, id: ColumnId) -> &Column {
         &self.columns[id.index()]
+    }
+
+    /// Asks the processor for what a binding and the next cycle will read of a node.
+    #[inline]
+    pub fn prefetch(&self, node: NodeId) {
+        for column in self.columns.iter() {
+            prefetch_index(&column.allocatable, node.index());
+            prefetch_index(&column.used, node.index());
+        }
+        for column in &self.floored {
+            prefetch_index(column, node.index());
+        }
     }
 
     #[inline]

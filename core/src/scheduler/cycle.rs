@@ -15,6 +15,8 @@ use crate::rules::{Canary, Rules};
 const RECOUNT_EVERY: u64 = 16;
 /// It runs one remembered cycle in this many again.
 const RERUN_EVERY: u64 = 4;
+/// The tables of so many nodes outgrow a core's own cache.
+const PREFETCH_FROM_NODES: usize = 10_000;
 
 impl Scheduler {
     /// Runs one cycle. The caller binds the pod, with [`Scheduler::shift`].
@@ -27,7 +29,12 @@ impl Scheduler {
         }
         let start = self.order.start;
         let ties = self.rank(offer);
-        (ties > 0).then(|| self.tied_node(offer.class, start, draw(ties)))
+        let node = (ties > 0).then(|| self.tied_node(offer.class, start, draw(ties)))?;
+        if self.cluster.nodes.len() >= PREFETCH_FROM_NODES {
+            self.cluster.nodes.prefetch(node);
+            self.order.prefetch_position(node);
+        }
+        Some(node)
     }
 
     /// Every node that [`Scheduler::schedule`] could pick, by the same path.

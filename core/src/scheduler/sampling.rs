@@ -1,5 +1,7 @@
 //! On a large cluster a search stops at "enough" feasible nodes, and the next goes on from there.
 
+use prefetch_index::prefetch_index;
+
 use crate::cluster::{Cluster, NodeList};
 use crate::index::refill;
 use crate::model::NodeId;
@@ -60,6 +62,11 @@ impl SearchOrder {
     #[inline]
     pub fn position(&self, node: NodeId) -> usize {
         self.positions[node.index()] as usize
+    }
+
+    #[inline]
+    pub fn prefetch_position(&self, node: NodeId) {
+        prefetch_index(&self.positions, node.index());
     }
 
     pub fn nodes(&self) -> &[NodeId] {
