@@ -75,15 +75,43 @@ fn search(cells: &[u32], skip: u32, count: impl Fn(&[u32]) -> u32) -> Search {
 /// Skips so many cells that equal `wanted`.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn skip_equal(cells: &[u32], wanted: u32, skip: u32) -> Search {
-    search(
-        cells,
-        skip,
-        #[inline(always)]
-        |block| sum(block, |cell| u32::from(cell == wanted)),
-    )
+    let is_wanted = |cell| cell == wanted;
+    let mut start = 0;
+    let mut left = skip;
+    let (strides, rest) = cells.as_chunks::<STRIDE>();
+    for stride in strides {
+        let Some(after) = left.checked_sub(sum(stride, |cell| is_wanted(cell).into())) else {
+            return skip_bits(bits_of(stride, is_wanted), start, left);
+        };
+        start += STRIDE;
+        left = after;
+    }
+    skip_bits(bits_of(rest, is_wanted), start, left)
 }
 
-/// The same for cells in any of these ranges, which do not overlap.
+/// Which of at most a [`STRIDE`] of values are wanted.
+#[inline(always)]
+fn bits_of<T: Copy>(values: &[T], wanted: impl Fn(T) -> bool) -> u32 {
+    let mut bits = 0;
+    for (bit, &value) in values.iter().enumerate() {
+        bits |= u32::from(wanted(value)) << bit;
+    }
+    bits
+}
+
+/// Skips so many set bits, where the lowest bit stands for the position `start`.
+#[inline(always)]
+fn skip_bits(mut bits: u32, start: usize, skip: u32) -> Search {
+    if let Some(left) = skip.checked_sub(bits.count_ones()) {
+        return Search::Missed { left };
+    }
+    for _ in 0..skip {
+        bits &= bits - 1;
+    }
+    Search::Found { position: start + bits.trailing_zeros() as usize, left: 0 }
+}
+
+/// Skips so many cells in any of these ranges, which do not overlap.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn skip_within(cells: &[u32], ranges: &[CellRange], skip: u32) -> Search {
     search(
@@ -139,23 +167,41 @@ pub fn summarize(cells: &[u32], range: CellRange) -> Summary {
     Summary { size, best, ties: sum(cells, |cell| u32::from(cell == best)) }
 }
 
-/// The same with no size, which is then 1 unless the range holds no cell.
+/// The same with no size, which is then 1 unless a range holds no cell. Several ranges share each
+/// pass.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
-pub fn summarize_best(cells: &[u32], range: CellRange) -> Summary {
-    let Some(best) = highest_within(cells, range) else { return Summary::default() };
-    Summary { size: 1, best, ties: sum(cells, |cell| u32::from(cell == best)) }
+pub fn summarize_bests<const N: usize>(cells: &[u32], ranges: [CellRange; N]) -> [Summary; N] {
+    let bests = nearest_to_highs(cells, ranges);
+    let mut ties = [0; N];
+    for &cell in cells {
+        for (ties, best) in ties.iter_mut().zip(bests) {
+            *ties += u32::from(cell == best);
+        }
+    }
+    let mut summaries = [Summary::default(); N];
+    for at in (0..N).filter(|&at| ranges[at].contains(bests[at])) {
+        summaries[at] = Summary { size: 1, best: bests[at], ties: ties[at] };
+    }
+    summaries
 }
 
-/// The same with no ties either.
+/// The highest cell in a range.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
 pub fn best_within(cells: &[u32], range: CellRange) -> Option<u32> {
-    highest_within(cells, range)
+    let [best] = nearest_to_highs(cells, [range]);
+    range.contains(best).then_some(best)
 }
 
+/// For each range its highest cell, or else a value outside it.
 #[inline(always)]
-fn highest_within(cells: &[u32], range: CellRange) -> Option<u32> {
-    let nearest = cells.iter().map(|&cell| range.high.wrapping_sub(cell)).fold(u32::MAX, u32::min);
-    Some(range.high.wrapping_sub(nearest)).filter(|&best| range.contains(best))
+fn nearest_to_highs<const N: usize>(cells: &[u32], ranges: [CellRange; N]) -> [u32; N] {
+    let mut distances = [u32::MAX; N];
+    for &cell in cells {
+        for (distance, range) in distances.iter_mut().zip(ranges) {
+            *distance = range.high.wrapping_sub(cell).min(*distance);
+        }
+    }
+    std::array::from_fn(|at| ranges[at].high.wrapping_sub(distances[at]))
 }
 
 /// Appends the positions of the values that are wanted, which should be few.
@@ -166,10 +212,7 @@ fn list<T: Copy>(values: &[T], wanted: impl Fn(T) -> bool, positions: &mut Vec<u
         if !block.iter().fold(false, |any, &value| any | wanted(value)) {
             continue;
         }
-        let mut bits = 0u32;
-        for (bit, &value) in block.iter().enumerate() {
-            bits |= u32::from(wanted(value)) << bit;
-        }
+        let mut bits = bits_of(block, &wanted);
         while bits != 0 {
             positions.push(start + bits.trailing_zeros());
             bits &= bits - 1;
@@ -221,6 +264,9 @@ mod tests {
         assert_eq!(skip_equal(&cells, 2, count + 3), Search::Missed { left: 3 });
         let summary = summarize(&cells, CellRange { low: 2, high: 3 });
         assert_eq!(summary, Summary { size: count, best: 2, ties: count });
+        let ranges = [(2, 3), (5, 6), (3, 9)].map(|(low, high)| CellRange { low, high });
+        let bests = summarize_bests(&cells, ranges).map(|it| (it.size, it.best, it.ties));
+        assert_eq!(bests, [(1, 2, count), (0, 0, 0), (1, 4, 287)]);
         let mut listed = Vec::new();
         list_from(&cells, 3, 2, &mut listed);
         assert!(listed.iter().map(|&position| position as usize).eq(twos));

@@ -1,12 +1,9 @@
 //! From a view's cells to a cycle's rows, and from the winning cell back to a node.
 
-use smallvec::SmallVec;
-
 use super::{FEW_GROUPS, SCORE_MASK, View, cells_of, group_of};
-use crate::index::refill;
 use crate::model::NodeId;
 use crate::scheduler::Row;
-use crate::scheduler::kernels::{self, BLOCK, CellRange, STRIDE, Search, Summary};
+use crate::scheduler::kernels::{self, BLOCK, Search, Summary};
 use crate::scheduler::sampling::SearchOrder;
 
 /// An index of a group's ties pays from this many ties, among this many cells.
@@ -80,12 +77,8 @@ impl View {
         }
         if feasible <= wanted {
             self.fill_from_groups(rows);
-        } else if rows.len() <= FEW_GROUPS {
-            let end = self.end_of_window(wanted, feasible, order.start, rows);
-            self.fill_few_from_window(order.start, end, rows);
-            order.start = end;
         } else {
-            order.start = self.fill_many_from_window(wanted, order.start, rows);
+            order.start = self.fill_from_window(wanted, feasible, order.start, rows);
         }
         rows.retain(|row| row.nodes > 0);
         for row in rows {
@@ -111,7 +104,7 @@ impl View {
     #[inline]
     fn find_best(&mut self, group: usize) {
         if self.groups[group].ties == 0 {
-            let best = kernels::summarize_best(&self.cells, cells_of(group));
+            let [best] = kernels::summarize_bests(&self.cells, [cells_of(group)]);
             let size = self.groups[group].size;
             self.groups[group].reset(Summary { size, ..best });
         }
@@ -157,67 +150,6 @@ impl View {
         self.groups[group_of(best)].count_ties(&self.cells, best)
     }
 
-    /// The position of the feasible node that follows the first `wanted` from `start`.
-    fn end_of_window(&self, wanted: usize, feasible: usize, start: usize, rows: &[Row]) -> usize {
-        if feasible == self.cells.len() {
-            let end = start + wanted;
-            return end.checked_sub(feasible).unwrap_or(end);
-        }
-        let ranges: SmallVec<[CellRange; FEW_GROUPS]> =
-            rows.iter().map(|row| cells_of(group_of(row.cell))).collect();
-        let skip = |cells: &[u32], skip| kernels::skip_within(cells, &ranges, skip);
-        self.search_round(start, wanted as u32, skip)
-    }
-
-    /// Counts only the nodes from `start` round to `end`, with vector passes for each group.
-    fn fill_few_from_window(&mut self, start: usize, end: usize, rows: &mut [Row]) {
-        let summarize =
-            if self.counts_nodes { kernels::summarize } else { kernels::summarize_best };
-        let window = &mut self.scratch;
-        window.clear();
-        if start < end {
-            window.extend_from_slice(&self.cells[start..end]);
-        } else {
-            window.extend_from_slice(&self.cells[start..]);
-            window.extend_from_slice(&self.cells[..end]);
-        }
-        window.resize(window.len().next_multiple_of(STRIDE), 0);
-        for row in rows {
-            let summary = summarize(window, cells_of(group_of(row.cell)));
-            row.nodes = summary.size;
-            row.cell = summary.best;
-            row.ties = summary.ties;
-        }
-    }
-
-    /// Counts only the first `wanted` feasible nodes from `start`, in one scalar pass. Returns the
-    /// position of the next one.
-    fn fill_many_from_window(&mut self, wanted: usize, start: usize, rows: &mut [Row]) -> usize {
-        let row_of_group = &mut self.scratch;
-        refill(row_of_group, self.groups.len(), u32::MAX);
-        for (index, row) in (0..).zip(&*rows) {
-            row_of_group[group_of(row.cell)] = index;
-        }
-        let mut left = wanted;
-        for positions in [start..self.cells.len(), 0..start] {
-            for (position, &cell) in positions.clone().zip(&self.cells[positions]) {
-                let row = rows.get_mut(row_of_group[group_of(cell)] as usize);
-                let Some(row) = row.filter(|_| cell & SCORE_MASK != 0) else { continue };
-                if left == 0 {
-                    return position;
-                }
-                left -= 1;
-                row.nodes += 1;
-                if cell > row.cell {
-                    row.cell = cell;
-                    row.ties = 0;
-                }
-                row.ties += u32::from(cell == row.cell);
-            }
-        }
-        start
-    }
-
     /// The position of the `skip`th node with this cell, going round from `start`.
     #[inline(always)]
     pub(in crate::scheduler) fn find(&mut self, cell: u32, start: usize, skip: u32) -> usize {
@@ -232,7 +164,7 @@ impl View {
 
     /// Runs a search from `start` to the end, and on from the first position.
     #[inline]
-    fn search_round(
+    pub(super) fn search_round(
         &self,
         start: usize,
         skip: u32,

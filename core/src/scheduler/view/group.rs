@@ -77,11 +77,9 @@ impl Group {
             return None;
         };
         let start = block * BLOCK;
-        // One cell short of a block, so that the search does not count it all first.
-        let end = cells.len().min(start + BLOCK - 1);
-        match kernels::skip_equal(&cells[start..end], self.best, left) {
+        match kernels::skip_equal(&cells[start..], self.best, left) {
             Search::Found { position, .. } => Some(start + position),
-            Search::Missed { .. } => Some(end),
+            Search::Missed { .. } => None,
         }
     }
 

@@ -13,6 +13,7 @@ mod gather;
 mod group;
 mod grouping;
 mod signature;
+mod window;
 
 pub(super) use signature::{Reading, Signature};
 
