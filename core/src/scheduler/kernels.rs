@@ -266,7 +266,8 @@ mod tests {
         assert_eq!(summary, Summary { size: count, best: 2, ties: count });
         let ranges = [(2, 3), (5, 6), (3, 9)].map(|(low, high)| CellRange { low, high });
         let bests = summarize_bests(&cells, ranges).map(|it| (it.size, it.best, it.ties));
-        assert_eq!(bests, [(1, 2, count), (0, 0, 0), (1, 4, 287)]);
+        let fours = cells.iter().filter(|&&cell| cell == 4).count() as u32;
+        assert_eq!(bests, [(1, 2, count), (0, 0, 0), (1, 4, fours)]);
         let mut listed = Vec::new();
         list_from(&cells, 3, 2, &mut listed);
         assert!(listed.iter().map(|&position| position as usize).eq(twos));

@@ -1,4 +1,4 @@
-//! The meters, endings and promotion, on a cluster of three zones with one node each.
+//! The meters, endings, promotion and fingerprints, on a cluster of three zones with one node each.
 
 use super::*;
 use crate::chooser::Seed;
@@ -69,23 +69,27 @@ fn a_rollout_with_no_room_to_surge_stalls() {
     assert_eq!(endings, [Ending::Settled, Ending::Stalled]);
 }
 
+fn steady_load() -> Step {
+    let point = Point { at: Span(0), metric: None, demand: Demand::Total(Milli(8000)) };
+    Step::Load(Curve { points: vec![point] }.into())
+}
+
+fn autoscaler(each: Milli) -> Autoscaler {
+    let target = Target::AverageValue(each);
+    Autoscaler {
+        name: Sym::DEFAULT,
+        min: 1,
+        max: 10,
+        metrics: vec![Metric { name: Sym::CPU, source: Source::Pods, target }],
+        behavior: None,
+        waking: Default::default(),
+    }
+}
+
 #[test]
 fn two_autoscalers_that_disagree_end_in_a_cycle() {
-    let point = Point { at: Span(0), metric: None, demand: Demand::Total(Milli(8000)) };
-    let mut case = case(2, |_| vec![Step::Load(Curve { points: vec![point] }.into())]);
-    for each in [1000, 4000] {
-        let target = Target::AverageValue(Milli(each));
-        let metrics = vec![Metric { name: Sym::CPU, source: Source::Pods, target }];
-        let autoscaler = Autoscaler {
-            name: Sym::DEFAULT,
-            min: 1,
-            max: 10,
-            metrics,
-            behavior: None,
-            waking: Default::default(),
-        };
-        case.workload.autoscalers.push(autoscaler);
-    }
+    let mut case = case(2, |_| vec![steady_load()]);
+    case.workload.autoscalers = [Milli(1000), Milli(4000)].map(autoscaler).into();
     let mut simulator = Simulator::default();
     let mut ending = |case: &Case| {
         let mut simulation =
@@ -96,4 +100,42 @@ fn two_autoscalers_that_disagree_end_in_a_cycle() {
     assert_eq!(ending(&case), Ending::Cycle);
     case.workload.autoscalers.pop();
     assert_eq!(ending(&case), Ending::Settled);
+}
+
+/// Whether a change to the state at the end of a run changes its fingerprint.
+fn is_told_apart(case: &Case, steps_begun: usize, change: impl Fn(&mut RunState)) -> bool {
+    let mut simulator = Simulator::default();
+    let mut simulation = simulator.load(case, &Rules::default(), &[]);
+    simulation.run_from(Seed(1));
+    let world = &mut simulation.world;
+    world.state.steps_begun = steps_begun;
+    fingerprint::sort_nodes_into_kinds(world);
+    let mut by_node = vec![0; world.node_count()];
+    let before = fingerprint::of_state(world, &mut by_node);
+    change(world.state);
+    fingerprint::of_state(world, &mut by_node) != before
+}
+
+#[test]
+fn a_last_steps_ages_matter_only_to_preemption_and_the_descheduler() {
+    let make_older = |state: &mut RunState| state.pods[0].created = Time(-1);
+    let plain = case(3, |_| Vec::new());
+    assert!(!is_told_apart(&plain, 0, make_older));
+
+    let mut preempting = plain.clone();
+    preempting.workload.template.priority = Priority::new(1000);
+    assert!(is_told_apart(&preempting, 0, make_older));
+
+    let mut descheduled = plain.clone();
+    descheduled.cluster_mut().descheduler = Some(DeschedulerPolicy::running(Vec::new()).into());
+    assert!(is_told_apart(&descheduled, 0, make_older));
+}
+
+#[test]
+fn an_autoscalers_memory_matters_while_a_later_step_may_read_it() {
+    let mut case = case(2, |_| vec![steady_load(), Step::Rollout]);
+    case.workload.autoscalers.push(autoscaler(Milli(1000)));
+    let forget = |state: &mut RunState| state.memories[0].clear();
+    assert!(is_told_apart(&case, 1, forget));
+    assert!(!is_told_apart(&case, 2, forget));
 }
