@@ -89,13 +89,12 @@ fn placebo_explains(cases: u64, attempts: u64) -> (u32, u32) {
     (violations, explained)
 }
 
-/// `CASES=10000` gives the figure in docs/causes.md.
+/// It prints the figure in docs/causes.md.
 #[test]
 fn a_placebo_explains_next_to_nothing() {
-    let cases = std::env::var("CASES").map_or(300, |text| text.parse().unwrap());
-    let (violations, explained) = placebo_explains(cases, 20);
+    let (violations, explained) = placebo_explains(10_000, 20);
     println!("a placebo explains {explained} of {violations}");
-    assert!(violations >= 40 && explained * 200 <= violations);
+    assert!(violations >= 2000 && explained * 200 <= violations);
 }
 
 #[test]

@@ -242,12 +242,24 @@ impl Look<'_> {
             Closing::Most => f64::INFINITY,
         };
 
-        let is_clear = closed > CLEAR && harmless > FAIRLY_CLEAR;
+        let is_clear = closed > CLEAR && harmless > FAIRLY_CLEAR && !self.may_be_luck(closer);
         if is_clear || (is_last && closed > FAIRLY_CLEAR && harmless > 0.0) {
             return Some(!self.has_more_pending());
         }
         let enough_to_refuse = if is_last { 0.0 } else { -FAIRLY_CLEAR };
         if closed.min(harmless) < enough_to_refuse { Some(false) } else { None }
+    }
+
+    /// Whether the first few runs show only what the trial itself sometimes does. So few can all be
+    /// alike by chance, and then have no standard error.
+    fn may_be_luck(&self, closer: Closer) -> bool {
+        let Look { before, after, .. } = self;
+        let overlaps = match closer {
+            Closer::With => after.with.measure.max >= before.with.measure.min,
+            Closer::Without => after.without.measure.min <= before.without.measure.max,
+            Closer::Both => true,
+        };
+        self.runs == MIN_RUNS && overlaps && !after.iter().all(|arm| arm.is_exact)
     }
 
     /// Standard errors by which the closer has moved more than half the gap.
