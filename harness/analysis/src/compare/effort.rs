@@ -31,8 +31,8 @@ impl Effort {
         screen: Some(16),
         seeks_only_harm: false,
     };
-    /// For each case of a blind hunt. It leaves undecided the one violation in 40 that is dearest
-    /// to prove.
+    /// For each case of a blind hunt. In under a third of [`Effort::HUNT`]'s actions, it proves all
+    /// but 3% of its violations.
     pub const BLIND: Effort = Effort {
         first_enumeration: 2_000,
         sampling: 40_000,
