@@ -78,9 +78,6 @@ impl Enumerator {
             for index in 0..self.level.len() {
                 self.expand(index, world, limit)?;
             }
-            if self.next.len() as u64 * ACTIONS_A_STATE > limit - world.actions {
-                return None;
-            }
             std::mem::swap(&mut self.level, &mut self.next);
         }
         self.graph.propagate(root)?;
@@ -105,6 +102,9 @@ impl Enumerator {
                 return None;
             }
             let to = if goes_on { self.reach(world) } else { self.end(measure::measures(world)) };
+            if self.next.len() as u64 * ACTIONS_A_STATE > limit - world.actions {
+                return None;
+            }
             self.graph.add_edge(from, to, self.odometer.probability);
             if !self.odometer.turn() {
                 return Some(());

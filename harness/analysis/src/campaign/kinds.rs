@@ -12,6 +12,14 @@ use super::spec::{Aim, Campaign};
 use super::tally::Tally;
 use crate::kinds::{FindingKind, KindExample, KindSet, Needs, Sightings, Symptom, shrink_to_kind};
 
+/// A kind, and the number of the case that it came from.
+struct Found {
+    kind: FindingKind,
+    index: u64,
+    /// Kept only where the corpus lacks the kind, as a long hunt has thousands of others.
+    surprise: Option<Box<KindExample>>,
+}
+
 /// For a blind hunt that has tried all its cases.
 pub fn find_kinds(
     campaign: &Campaign,
@@ -23,14 +31,17 @@ pub fn find_kinds(
         tally.sightings = Sightings::default();
         return Ok(());
     }
+    let corpus = KindSet::in_corpus();
     let symptoms: Vec<_> = tally.sightings.0.iter().collect();
-    let found = symptoms.into_par_iter().with_max_len(1);
-    let found =
-        found.flat_map_iter(|(symptom, seen)| shrink_all(campaign, symptom, seen, progress));
-    let found: Vec<_> = found.collect();
+    let symptoms = symptoms.into_par_iter().with_max_len(1);
+    let shrink =
+        |(symptom, seen): (_, &Vec<_>)| shrink_all(campaign, &corpus, symptom, seen, progress);
+    let found: Vec<_> = symptoms.flat_map_iter(shrink).collect();
     let mut with_kinds = tally.clone();
-    let found = found.iter().map(|(index, example)| (*index, example));
-    record(campaign, &mut with_kinds, found, out, progress)?;
+    with_kinds.add_kinds(found.iter().map(|found| (found.kind.clone(), found.index)));
+    let surprises =
+        found.iter().filter_map(|found| Some((found.index, found.surprise.as_deref()?)));
+    write_new_kinds(campaign, &mut with_kinds, surprises, out, progress)?;
     // A hunt that was stopped here does all this again when it is resumed.
     if !progress.interrupted() {
         *tally = Tally { sightings: Sightings::default(), ..with_kinds };
@@ -41,10 +52,11 @@ pub fn find_kinds(
 /// Those with the fewest needs come first, and their kinds cover most of the rest.
 fn shrink_all(
     campaign: &Campaign,
+    corpus: &KindSet,
     symptom: &Symptom,
     seen: &[(Needs, u64)],
     progress: &impl Progress,
-) -> Vec<(u64, KindExample)> {
+) -> Vec<Found> {
     let generator = campaign.generator();
     let mut oracle = campaign.oracle();
     let mut known = KindSet::default();
@@ -62,22 +74,23 @@ fn shrink_all(
             && let Some(example) = shrink_to_kind(&mut oracle, &trial.with.case, seed, &diagnosed)
         {
             known.insert(&example.kind);
-            found.push((index, example));
+            let kind = example.kind.clone();
+            let surprise = corpus.is_surprised_by(&kind).then(|| Box::new(example));
+            found.push(Found { kind, index, surprise });
         }
     }
     found
 }
 
-/// Counts the kinds, and writes `new-kind-INDEX.yaml` for each with no known mechanism that the
+/// Writes `new-kind-INDEX.yaml` for each of the tally's kinds with no known mechanism that the
 /// corpus lacks.
-pub(super) fn record<'a>(
+pub(super) fn write_new_kinds<'a>(
     campaign: &Campaign,
     tally: &mut Tally,
-    found: impl Iterator<Item = (u64, &'a KindExample)> + Clone,
+    found: impl Iterator<Item = (u64, &'a KindExample)>,
     out: &Path,
     progress: &impl Progress,
 ) -> Result<()> {
-    tally.add_kinds(found.clone().map(|(index, example)| (example.kind.clone(), index)));
     let corpus = KindSet::in_corpus();
     let new: Vec<_> = found
         .filter(|(index, example)| tally.signatures.get(&example.kind) == Some(index))

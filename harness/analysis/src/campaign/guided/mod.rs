@@ -193,7 +193,10 @@ impl Knowledge {
         progress: &impl Progress,
     ) -> Result<()> {
         let found = self.examples.iter().map(|(&index, example)| (index, example));
-        kinds::record(campaign, &mut results.tally, found, out, progress)?;
+        results
+            .tally
+            .add_kinds(found.clone().map(|(index, example)| (example.kind.clone(), index)));
+        kinds::write_new_kinds(campaign, &mut results.tally, found, out, progress)?;
         let generator = campaign.generator();
         let numbered = |index| match self.breaches.get(&index) {
             Some(genome) => genome.case(&generator),
