@@ -22,18 +22,19 @@ impl Shrinker<'_> {
         self.oracle.seems_to_show(&trial, self.violation, Rivals::RuledOut)
     }
 
-    /// The same with the full verdict of `check`, which will replay the case.
-    pub fn holds(&mut self, case: &Case) -> bool {
+    /// The same with a full verdict.
+    pub fn holds(&mut self, case: &Case, effort: Effort) -> bool {
         let trial = self.oracle.trial(case.clone(), self.seed);
-        let found = self.oracle.prove(&trial, Effort::CHECK);
+        let found = self.oracle.prove(&trial, effort);
         found.is_some_and(|found| {
             found.attribution == self.violation.attribution
                 && found.harm.measure == self.violation.harm.measure
         })
     }
 
-    /// Edits are tried with estimates, and the result is the last that a full verdict bears out:
-    /// `None` if not even the case itself is. Only cases that are `allowed` are tried.
+    /// Edits are tried with estimates, and the result is the last that the verdict of `check`, which
+    /// will replay it, bears out: `None` if not even the case itself is. Only cases that are `allowed`
+    /// are tried.
     pub fn shrink(&mut self, case: &Case, allowed: impl Fn(&Case) -> bool) -> Option<Case> {
         let mut trail = vec![case.clone()];
         reduce(case.clone(), |smaller| {
@@ -43,7 +44,7 @@ impl Shrinker<'_> {
             }
             is_kept
         });
-        let mut smallest = trail.into_iter().rev().find(|case| self.holds(case))?;
+        let mut smallest = trail.into_iter().rev().find(|case| self.holds(case, Effort::CHECK))?;
         smallest.cluster_mut().drop_unused_specs();
         Some(smallest)
     }

@@ -8,8 +8,13 @@ use skewhunt_core::model::Case;
 use super::kind::FindingKind;
 use super::needs::Needs;
 use super::removal;
+use crate::compare::comparer::Effort;
 use crate::diagnose::oracle::{Diagnosed, Oracle, Rivals};
 use crate::diagnose::shrink::Shrinker;
+
+/// The sampling of `check`. Its last enumeration would mostly just make a likely harm certain, and
+/// in a case that still has all its nodes can take 100 MB.
+const BEARING_OUT: Effort = Effort { last_enumeration: 30_000, ..Effort::CHECK };
 
 /// A case that has nothing but what its violation needs.
 #[derive(Clone, Debug)]
@@ -70,7 +75,8 @@ fn remove_needs(mut case: Case, mut is_interesting: impl FnMut(&Case) -> bool) -
 impl KindExample {
     /// Whether a full verdict, and experiments with full patience, give the same harm and cause.
     pub fn is_borne_out(&self, oracle: &mut Oracle) -> bool {
-        Shrinker { oracle, seed: self.seed, violation: &self.violation }.holds(&self.case)
+        Shrinker { oracle, seed: self.seed, violation: &self.violation }
+            .holds(&self.case, BEARING_OUT)
     }
 
     /// With fewer nodes, pods and replicas too, and a full verdict. `None` if that does not bear it
