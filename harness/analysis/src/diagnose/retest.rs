@@ -251,7 +251,7 @@ impl Look<'_> {
     }
 
     /// Whether the first few runs show only what the trial itself sometimes does. So few can all be
-    /// alike by chance, and then have no standard error.
+    /// alike by chance, and their standard error is then too small.
     fn may_be_luck(&self, closer: Closer) -> bool {
         let Look { before, after, .. } = self;
         let overlaps = match closer {

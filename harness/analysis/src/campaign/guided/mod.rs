@@ -193,9 +193,8 @@ impl Knowledge {
         progress: &impl Progress,
     ) -> Result<()> {
         let found = self.examples.iter().map(|(&index, example)| (index, example));
-        results
-            .tally
-            .add_kinds(found.clone().map(|(index, example)| (example.kind.clone(), index)));
+        let signatures = found.clone().map(|(index, example)| (example.kind.clone(), index));
+        results.tally.add_kinds(signatures);
         kinds::write_new_kinds(campaign, &mut results.tally, found, out, progress)?;
         let generator = campaign.generator();
         let numbered = |index| match self.breaches.get(&index) {
