@@ -108,6 +108,7 @@ pub(super) fn sort_nodes_into_kinds(world: &mut World) {
     let mut kinds = if rules_name_nodes { Vec::new() } else { node_kinds(world.case) };
     kinds.extend((kinds.len()..world.node_count()).map(hash));
     world.setting.node_kinds = kinds;
+    world.setting.ages_matter = residents::may_be_evicted_anywhere(world.case);
 }
 
 /// What each node holds, as a sum of hashes.

@@ -57,8 +57,6 @@ pub(super) struct Setting {
     /// Whether only a plain controller and the steps remove the workload's pods, and no meter asks
     /// which of them are Ready. A load is a step that may still be at work in later ones.
     pub only_steps_move_pods: bool,
-    /// Whether preemption or the descheduler may read when any pod started.
-    pub ages_matter: bool,
     /// The keys that a spread-aware scale-down looks at, the most important first.
     pub spread_keys: SmallVec<[Sym; 4]>,
     pub zone_key: Sym,
@@ -66,6 +64,8 @@ pub(super) struct Setting {
     pub min_ready: Span,
     /// A number for each node, equal for nodes that can be swapped. Filled when first needed.
     pub node_kinds: Vec<u64>,
+    /// Whether an actor may read when any pod started. Filled with `node_kinds`.
+    pub ages_matter: bool,
     /// The node that the template's `nodeName` names, if the cluster has it.
     pub named_node: Option<NodeId>,
     /// 1 for a workload with no racks.
@@ -164,9 +164,9 @@ impl Setting {
         self.offerings.add_daemons(snapshot, &self.slots, scheduler);
         self.planning =
             PlanningTables::load(snapshot, nodes, &blueprints, &self.offerings, scheduler);
-        self.ages_matter = snapshot.descheduler.is_some() || !self.priorities.is_empty();
-        // Those actors and the node autoscalers read the scheduler's tables for themselves.
-        let reads_tables = self.ages_matter || self.offerings.exist();
+        // These actors read the scheduler's tables for themselves.
+        let reads_tables =
+            self.offerings.exist() || snapshot.descheduler.is_some() || !self.priorities.is_empty();
         if !reads_tables {
             scheduler.remember_cycles();
         }

@@ -21,7 +21,22 @@ pub(in crate::scheduler) struct Gate<'a> {
     rules: &'a Rules,
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    /// It takes a plan's parts one by one, so that a cycle can change the plan's view meanwhile.
+    #[inline(always)]
+    fn new(
+        hard: &'a pod_topology_spread::Hard,
+        affinity: &'a inter_pod_affinity::Required,
+        extension: Option<&'a Extension>,
+        zones: TopologyId,
+        offer: Offer,
+        cluster: &'a Cluster,
+        rules: &'a Rules,
+    ) -> Gate<'a> {
+        let extension = extension.filter(|extension| extension.filters());
+        Gate { hard, affinity, extension, zones, volumes: offer.volumes, cluster, rules }
+    }
+
     #[inline(always)]
     pub fn admits(&self, node: NodeId) -> bool {
         self.passes_spread(node)
@@ -55,15 +70,8 @@ impl Gate<'_> {
 impl Plan {
     #[inline]
     pub fn gate<'a>(&'a self, offer: Offer, cluster: &'a Cluster, rules: &'a Rules) -> Gate<'a> {
-        Gate {
-            hard: &self.hard,
-            affinity: &self.affinity,
-            extension: self.extension.as_ref().filter(|extension| extension.filters()),
-            zones: self.zones,
-            volumes: offer.volumes,
-            cluster,
-            rules,
-        }
+        let Plan { hard, affinity, extension, zones, .. } = self;
+        Gate::new(hard, affinity, extension.as_ref(), *zones, offer, cluster, rules)
     }
 
     /// Fills `rows` with the first `wanted` feasible nodes.
@@ -77,18 +85,10 @@ impl Plan {
         order: &mut SearchOrder,
         rows: &mut Vec<Row>,
     ) {
-        // `Plan::gate` would borrow the view too.
-        let gate = Gate {
-            hard: &self.hard,
-            affinity: &self.affinity,
-            extension: self.extension.as_ref().filter(|extension| extension.filters()),
-            zones: self.zones,
-            volumes: offer.volumes,
-            cluster,
-            rules,
-        };
+        let Plan { hard, affinity, extension, zones, view, .. } = self;
+        let gate = Gate::new(hard, affinity, extension.as_ref(), *zones, offer, cluster, rules);
         if gate.reads_only_spread() {
-            self.view.gather(
+            view.gather(
                 wanted,
                 order,
                 rows,
@@ -96,7 +96,7 @@ impl Plan {
                 |node| gate.passes_spread(node),
             );
         } else {
-            self.view.gather(wanted, order, rows, |node| gate.admits(node));
+            view.gather(wanted, order, rows, |node| gate.admits(node));
         }
     }
 }

@@ -69,8 +69,7 @@ impl Group {
     #[inline]
     pub fn skip_ties(&mut self, cells: &[u32], skip: u32) -> Option<usize> {
         if self.indexed != self.best {
-            self.indexed = self.best;
-            kernels::count_by_block(cells, self.best, &mut self.by_block);
+            self.count_ties(cells, self.best);
         }
         let Search::Found { position: block, left } = kernels::skip_counted(&self.by_block, skip)
         else {

@@ -82,19 +82,17 @@ fn shrink_all(
     found
 }
 
-/// Writes `new-kind-INDEX.yaml` for each of the tally's kinds with no known mechanism that the
-/// corpus lacks.
+/// Writes `new-kind-INDEX.yaml` for each of the tally's kinds among the `surprises`, which are the
+/// examples that the corpus is surprised by.
 pub(super) fn write_new_kinds<'a>(
     campaign: &Campaign,
     tally: &mut Tally,
-    found: impl Iterator<Item = (u64, &'a KindExample)>,
+    surprises: impl Iterator<Item = (u64, &'a KindExample)>,
     out: &Path,
     progress: &impl Progress,
 ) -> Result<()> {
-    let corpus = KindSet::in_corpus();
-    let new: Vec<_> = found
+    let new: Vec<_> = surprises
         .filter(|(index, example)| tally.signatures.get(&example.kind) == Some(index))
-        .filter(|(_, example)| corpus.is_surprised_by(&example.kind))
         .collect();
     let is_proved = |(_, example): &(u64, &KindExample)| {
         !progress.interrupted() && example.is_borne_out(&mut campaign.oracle())

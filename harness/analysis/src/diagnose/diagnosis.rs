@@ -21,7 +21,6 @@ pub enum Wanted {
 /// The experiments on one harm.
 pub struct Diagnosis<'a, 't> {
     loaded: &'a mut LoadedTrial<'t>,
-    trial: &'t Trial,
     harm: &'a Compared,
     retest: Retest,
     left_out: Option<Cause>,
@@ -35,9 +34,8 @@ impl<'a, 't> Diagnosis<'a, 't> {
         comparison: &Comparison,
         harm: &'a Compared,
     ) -> Self {
-        let trial = loaded.trial;
         let retest = Retest::new(comparison, harm);
-        Diagnosis { loaded, trial, harm, retest, left_out: None, began_at_a_scale_down: None }
+        Diagnosis { loaded, harm, retest, left_out: None, began_at_a_scale_down: None }
     }
 
     /// As if that cause were not known, to test what should then notice.
@@ -82,11 +80,11 @@ impl<'a, 't> Diagnosis<'a, 't> {
             }
             &[cause] => self.explains_most(cause),
             [others @ .., Cause::ConstraintsConflict] if self.conflict_needs_each_alone() => {
-                let undone = experiments::undo_all(others, self.trial, measure);
+                let undone = experiments::undo_all(others, self.loaded.trial, measure);
                 undone.iter().any(|undone| self.all_close(&undone.then_each_alone()))
             }
             causes => {
-                let undone = experiments::undo_all(causes, self.trial, measure);
+                let undone = experiments::undo_all(causes, self.loaded.trial, measure);
                 undone.iter().any(|undone| self.closes(undone, Closing::Whole))
             }
         }
@@ -166,7 +164,8 @@ impl<'a, 't> Diagnosis<'a, 't> {
     /// Whether undoing this cause alone closes the whole gap.
     pub fn explains(&mut self, cause: Cause) -> bool {
         if cause == Cause::ConstraintsConflict && self.conflict_needs_each_alone() {
-            return self.may_be(cause) && self.all_close(&experiments::each_alone(self.trial));
+            return self.may_be(cause)
+                && self.all_close(&experiments::each_alone(self.loaded.trial));
         }
         self.undoing_closes(cause, Closing::Whole)
     }
@@ -183,11 +182,11 @@ impl<'a, 't> Diagnosis<'a, 't> {
     /// Whether most of the gap closes under a change that alters nothing but the luck of the runs. Each
     /// `attempt` has other luck.
     pub fn goes_with_placebo(&mut self, attempt: u64) -> bool {
-        self.closes(&experiments::placebo(self.trial, attempt), Closing::Most)
+        self.closes(&experiments::placebo(self.loaded.trial, attempt), Closing::Most)
     }
 
     fn undo(&self, cause: Cause) -> Vec<Experiment> {
-        experiments::undo(cause, self.trial, self.harm.measure)
+        experiments::undo(cause, self.loaded.trial, self.harm.measure)
     }
 
     fn closes(&mut self, experiment: &Experiment, closing: Closing) -> bool {
@@ -197,7 +196,7 @@ impl<'a, 't> Diagnosis<'a, 't> {
     /// Where no constraint has the harmed key, each must be harmless alone. If only some were,
     /// dropping the others would be a remedy, and show no conflict.
     fn conflict_needs_each_alone(&self) -> bool {
-        !self.trial.constrains(self.harm.measure)
+        !self.loaded.trial.constrains(self.harm.measure)
     }
 
     fn all_close(&mut self, experiments: &[Experiment]) -> bool {
@@ -210,7 +209,7 @@ impl<'a, 't> Diagnosis<'a, 't> {
             return false;
         }
         match cause {
-            Cause::WithinMaxSkew => max_skew_asked(self.trial, self.harm.measure)
+            Cause::WithinMaxSkew => max_skew_asked(self.loaded.trial, self.harm.measure)
                 .is_some_and(|asked| self.harm.with.max <= asked),
             Cause::ScaleDown => self.was_absent_before_a_scale_down(),
             _ => true,
@@ -222,7 +221,7 @@ impl<'a, 't> Diagnosis<'a, 't> {
         if let Some(known) = self.began_at_a_scale_down {
             return known;
         }
-        let case = &self.trial.with.case;
+        let case = &self.loaded.trial.with.case;
         if !experiments::scales_down(case) {
             return false;
         }

@@ -195,7 +195,9 @@ impl Knowledge {
         let found = self.examples.iter().map(|(&index, example)| (index, example));
         let signatures = found.clone().map(|(index, example)| (example.kind.clone(), index));
         results.tally.add_kinds(signatures);
-        kinds::write_new_kinds(campaign, &mut results.tally, found, out, progress)?;
+        let corpus = KindSet::in_corpus();
+        let surprises = found.filter(|(_, example)| corpus.is_surprised_by(&example.kind));
+        kinds::write_new_kinds(campaign, &mut results.tally, surprises, out, progress)?;
         let generator = campaign.generator();
         let numbered = |index| match self.breaches.get(&index) {
             Some(genome) => genome.case(&generator),
